@@ -1,0 +1,78 @@
+// What every part of one job shares: its memory, its first error, and its record of damage in the input.
+// Everything allocated here is freed by tc_ctx_destroy, so a module that fails part way need not unwind.
+#pragma once
+
+#include "base/str.h"
+
+// name, and the code under which hosts report it
+#define TC_STATUSES(X)            \
+  X(TC_OK, "OK")                  \
+  X(TC_BAD_OPTION, "BAD_OPTION")  \
+  X(TC_BAD_FORMAT, "BAD_FORMAT")  \
+  X(TC_TRUNCATED, "TRUNCATED")    \
+  X(TC_MALFORMED, "MALFORMED")    \
+  X(TC_OVER_LIMIT, "OVER_LIMIT")  \
+  X(TC_NO_MEMORY, "NO_MEMORY")    \
+  X(TC_STORAGE_FAILED, "STORAGE") \
+  X(TC_NOTHING_SELECTED, "NOTHING_SELECTED")
+
+#define TC_STATUS_NAME(name, code) name,
+typedef enum { TC_STATUSES(TC_STATUS_NAME) } tc_status;
+
+const char *tc_status_code(tc_status status);
+
+// What a host lends to a job.
+typedef struct {
+  void *user;
+  // Random, so that a trace cannot choose ids that collide in our tables. It never affects output.
+  uint64_t hash_seed;
+  // As realloc; a size of 0 frees.
+  void *(*resize)(void *user, void *block, size_t size);
+  // One scratch file that only grows. Used only after a step has returned TC_STEP_NEED_STORAGE.
+  bool (*storage_append)(void *user, const uint8_t *data, size_t size);
+  bool (*storage_read)(void *user, uint64_t offset, uint8_t *data, size_t size);
+} tc_host;
+
+// A kind of damage or loss that a job survives. The module that meets it declares it, as a constant.
+typedef struct {
+  const char *name;  // The key in the report
+  const char *text;  // Names what was counted and what became of it; the count follows
+} tc_anomaly;
+
+enum { TC_MAX_MESSAGE_BYTES = 2048, TC_MAX_ANOMALY_KINDS = 128, TC_MAX_WARNINGS = 50 };
+
+typedef struct tc_allocation tc_allocation;
+
+typedef struct {
+  tc_host host;
+  tc_status status;
+  char error[TC_MAX_MESSAGE_BYTES];
+  struct {
+    const tc_anomaly *anomaly;
+    uint64_t count;
+  } counts[TC_MAX_ANOMALY_KINDS];
+  size_t count_kinds;
+  // Set during all replays but one, so that each anomaly counts once.
+  bool is_muted;
+  char *warnings[TC_MAX_WARNINGS];
+  size_t warning_count;
+  tc_allocation *allocations;
+} tc_ctx;
+
+tc_ctx *tc_ctx_create(const tc_host *host);
+void tc_ctx_destroy(tc_ctx *ctx);
+
+// Records an error, unless there is one already. Always returns false.
+__attribute__((format(printf, 3, 4))) bool tc_fail(tc_ctx *ctx, tc_status status, const char *format, ...);
+static inline bool tc_failed(const tc_ctx *ctx) { return ctx->status != TC_OK; }
+
+// One sentence for the user, about something that happens once. What may happen often is counted.
+__attribute__((format(printf, 2, 3))) void tc_warn(tc_ctx *ctx, const char *format, ...);
+void tc_count_many(tc_ctx *ctx, const tc_anomaly *anomaly, uint64_t count);
+static inline void tc_count(tc_ctx *ctx, const tc_anomaly *anomaly) { tc_count_many(ctx, anomaly, 1); }
+
+// On failure these record the error and return NULL, and an old block stays valid. Only tc_alloc zeroes.
+TC_MUST_CHECK void *tc_alloc(tc_ctx *ctx, size_t count, size_t item_size);
+TC_MUST_CHECK void *tc_resize(tc_ctx *ctx, void *block, size_t count, size_t item_size);
+void tc_free(tc_ctx *ctx, void *block);
+#define TC_NEW(ctx, type) ((type *)tc_alloc(ctx, 1, sizeof(type)))

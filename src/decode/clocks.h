@@ -1,0 +1,43 @@
+// Converts times to the trace clock, by the snapshots read so far. It keeps each pair of clocks that a snapshot
+// links, and one entry for each change of their offset.
+#pragma once
+
+#include "base/context.h"
+
+typedef enum {
+  // In the trace clock.
+  TC_TIME_KNOWN,
+  // In nanoseconds of a clock that has no route to the trace clock yet.
+  TC_TIME_UNROUTED,
+  // A raw timestamp of a clock that no snapshot has described yet.
+  TC_TIME_UNREAD,
+} tc_time_state;
+
+typedef struct {
+  int64_t ns;
+  uint32_t clock;
+  tc_time_state state;
+} tc_time;
+
+// Such a time is valid only on its sequence.
+enum { TC_FIRST_PRIVATE_CLOCK = 64, TC_LAST_PRIVATE_CLOCK = 127 };
+
+typedef struct tc_clocks tc_clocks;
+
+tc_clocks *tc_clocks_create(tc_ctx *ctx);
+
+// A handle for the calls below; 0 when out of memory. `sequence_id` matters for private clocks only.
+uint32_t tc_clocks_find(tc_clocks *clocks, uint32_t clock_id, uint32_t sequence_id);
+
+void tc_clocks_add_snapshot(tc_clocks *clocks, tc_str clock_snapshot, uint32_t sequence_id);
+// A snapshot of just two clocks.
+void tc_clocks_link(tc_clocks *clocks, uint32_t clock, int64_t ns, uint32_t other_clock, int64_t other_ns);
+
+// Takes a timestamp as a packet gives it: scaled, and added to the last one on an incremental clock.
+tc_time tc_clocks_read(tc_clocks *clocks, uint32_t clock, uint64_t timestamp);
+// Takes nanoseconds.
+tc_time tc_clocks_convert(tc_clocks *clocks, uint32_t clock, int64_t ns);
+// Tries again, at the end of the input. Unread times must be retried once each, in file order.
+tc_time tc_clocks_retry(tc_clocks *clocks, tc_time time);
+
+static inline tc_time tc_known_time(int64_t ns) { return (tc_time){.ns = ns}; }

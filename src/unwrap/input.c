@@ -1,0 +1,138 @@
+#include "unwrap/input.h"
+
+#include <inttypes.h>
+
+#include "base/buffer.h"
+#include "base/limits.h"
+#include "unwrap/layer.h"
+
+enum { UNWRAP_CHUNK_BYTES = 512 << 10 };
+
+// Stage 0 holds the host's bytes, and each further one what its layer makes of the stage before.
+typedef struct {
+  tc_buf bytes;
+  size_t consumed;
+  uint64_t dropped;
+  bool has_ended;
+  tc_format wrapping;
+  const tc_layer_type *layer_type;
+  void *layer;
+} stage;
+
+struct tc_input {
+  tc_ctx *ctx;
+  stage stages[1 + TC_MAX_COMPRESSION_LAYERS];
+  size_t last;
+  bool is_open;
+  bool is_incomplete;
+  tc_format format;
+};
+
+static const tc_layer_type *layer_for(tc_format format) {
+  switch (format) {
+    case TC_FORMAT_GZIP: return &tc_layer_gzip;
+    case TC_FORMAT_ZSTD: return &tc_layer_zstd;
+    default: return NULL;
+  }
+}
+
+static tc_str window_of(const stage *from) { return tc_str_skip(tc_buf_view(&from->bytes), from->consumed); }
+
+static uint8_t *room_in(stage *into, size_t size) {
+  tc_buf_drop_first(&into->bytes, into->consumed);
+  into->dropped += into->consumed;
+  into->consumed = 0;
+  return tc_buf_reserve(&into->bytes, size);
+}
+
+tc_input *tc_input_create(tc_ctx *ctx) {
+  tc_input *input = TC_NEW(ctx, tc_input);
+  if (!input) return NULL;
+  input->ctx = ctx;
+  for (size_t index = 0; index < TC_COUNT_OF(input->stages); index++) input->stages[index].bytes = tc_buf_make(ctx);
+  return input;
+}
+
+uint8_t *tc_input_room(tc_input *input, size_t size) { return room_in(&input->stages[0], size); }
+
+void tc_input_feed(tc_input *input, size_t size) {
+  input->stages[0].bytes.size += size;
+  input->stages[0].has_ended = size == 0;
+}
+
+uint64_t tc_input_fed_bytes(const tc_input *input) { return input->stages[0].dropped + input->stages[0].bytes.size; }
+uint64_t tc_input_used_bytes(const tc_input *input) { return input->stages[0].dropped + input->stages[0].consumed; }
+
+static tc_input_state fill_stage(tc_input *input, size_t index) {
+  stage *into = &input->stages[index];
+  if (into->has_ended || tc_failed(input->ctx)) return TC_INPUT_ENDED;
+  if (index == 0) return TC_INPUT_STARVED;
+  stage *from = into - 1;
+  tc_str offered = window_of(from);
+  tc_layer_io io = {offered, from->has_ended, room_in(into, UNWRAP_CHUNK_BYTES), UNWRAP_CHUNK_BYTES};
+  if (!io.output) return TC_INPUT_ENDED;
+  tc_layer_state state = into->layer_type->run(into->layer, &io);
+  from->consumed += offered.size - io.input.size;
+  tc_buf_commit(&into->bytes, io.output);
+  bool is_stuck = state == TC_LAYER_GOING && io.input.size == offered.size && io.room == UNWRAP_CHUNK_BYTES;
+  if (is_stuck && !from->has_ended)
+    return fill_stage(input, index - 1) == TC_INPUT_STARVED ? TC_INPUT_STARVED : TC_INPUT_READY;
+  if (is_stuck || state == TC_LAYER_DAMAGED) {
+    input->is_incomplete = true;
+    tc_warn(input->ctx, "the %s data is %s; %" PRIu64 " bytes of its content could be read",
+            tc_format_name(into->wrapping), is_stuck ? "cut short" : "damaged", into->dropped + into->bytes.size);
+  }
+  into->has_ended = is_stuck || state != TC_LAYER_GOING;
+  return TC_INPUT_READY;
+}
+
+tc_input_state tc_input_fill(tc_input *input) { return fill_stage(input, input->last); }
+
+static void add_layer(tc_input *input, const tc_layer_type *type) {
+  if (input->last == TC_MAX_COMPRESSION_LAYERS) {
+    tc_fail(input->ctx, TC_OVER_LIMIT, "the file is compressed more than %d times over", TC_MAX_COMPRESSION_LAYERS);
+    return;
+  }
+  stage *added = &input->stages[++input->last];
+  added->wrapping = input->format;
+  added->layer_type = type;
+  added->layer = type->create(input->ctx);
+}
+
+bool tc_input_refuse(tc_input *input) {
+  // A damaged wrapping is the likelier cause, so it is named.
+  tc_ctx *ctx = input->ctx;
+  bool is_empty = !tc_input_offset(input) && !tc_input_window(input).size;
+  return tc_fail(ctx, TC_BAD_FORMAT, "%s%s%s (ERR:fmt)",
+                 is_empty ? "the file is empty" : "the file is not a trace in a known format",
+                 ctx->warning_count ? ": " : "", ctx->warning_count ? ctx->warnings[0] : "");
+}
+
+tc_input_state tc_input_open(tc_input *input) {
+  while (!input->is_open && !tc_failed(input->ctx)) {
+    tc_input_state state = tc_input_window(input).size < TC_SNIFF_BYTES ? tc_input_fill(input) : TC_INPUT_ENDED;
+    if (state == TC_INPUT_STARVED) return state;
+    if (state == TC_INPUT_READY) continue;
+    if (!tc_input_window(input).size) tc_input_refuse(input);
+    input->format = tc_sniff(tc_str_first(tc_input_window(input), TC_SNIFF_BYTES));
+    const tc_layer_type *type = layer_for(input->format);
+    if (type) add_layer(input, type);
+    input->is_open = !type;
+  }
+  return tc_failed(input->ctx) ? TC_INPUT_ENDED : TC_INPUT_READY;
+}
+
+tc_format tc_input_format(const tc_input *input) { return input->format; }
+
+tc_format tc_input_wrapping(const tc_input *input, size_t index) {
+  return index < input->last ? input->stages[index + 1].wrapping : TC_FORMAT_UNKNOWN;
+}
+
+tc_str tc_input_window(const tc_input *input) { return window_of(&input->stages[input->last]); }
+void tc_input_consume(tc_input *input, size_t size) { input->stages[input->last].consumed += size; }
+
+uint64_t tc_input_offset(const tc_input *input) {
+  return input->stages[input->last].dropped + input->stages[input->last].consumed;
+}
+
+bool tc_input_is_incomplete(const tc_input *input) { return input->is_incomplete; }

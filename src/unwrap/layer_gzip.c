@@ -1,0 +1,48 @@
+// gzip files, of one or several members.
+#include <zlib.h>
+
+#include "base/inflate.h"
+#include "unwrap/layer.h"
+
+static const tc_anomaly STRAY_BYTES = {"stray_bytes_after_gzip", "stray bytes after the gzip data, skipped"};
+
+enum { GZIP_WINDOW_BITS = 16 + MAX_WBITS };
+
+typedef struct {
+  tc_ctx *ctx;
+  z_stream stream;
+  enum { IN_MEMBER, AFTER_MEMBER, IN_STRAY_BYTES } place;
+} gzip_layer;
+
+static void *create(tc_ctx *ctx) {
+  gzip_layer *layer = TC_NEW(ctx, gzip_layer);
+  if (!layer) return NULL;
+  layer->ctx = ctx;
+  tc_zlib_lend_memory(&layer->stream, ctx);
+  return inflateInit2(&layer->stream, GZIP_WINDOW_BITS) == Z_OK ? layer : NULL;
+}
+
+static tc_layer_state run(void *self, tc_layer_io *io) {
+  gzip_layer *layer = self;
+  if (layer->place == AFTER_MEMBER) {
+    if (io->input.size < 2 && !io->is_last) return TC_LAYER_GOING;
+    layer->place = tc_str_starts_with(io->input, TC_STR("\x1f\x8b")) ? IN_MEMBER : IN_STRAY_BYTES;
+    inflateReset(&layer->stream);
+  }
+  if (layer->place == IN_STRAY_BYTES) {
+    tc_count_many(layer->ctx, &STRAY_BYTES, io->input.size);
+    tc_layer_advance(io, io->input.size, 0);
+    return io->is_last ? TC_LAYER_FINISHED : TC_LAYER_GOING;
+  }
+  z_stream *stream = &layer->stream;
+  stream->next_in = io->input.data;
+  stream->avail_in = (uInt)io->input.size;
+  stream->next_out = io->output;
+  stream->avail_out = (uInt)io->room;
+  int result = inflate(stream, Z_NO_FLUSH);
+  tc_layer_advance(io, io->input.size - stream->avail_in, io->room - stream->avail_out);
+  if (result == Z_STREAM_END) layer->place = AFTER_MEMBER;
+  return result == Z_OK || result == Z_STREAM_END || result == Z_BUF_ERROR ? TC_LAYER_GOING : TC_LAYER_DAMAGED;
+}
+
+const tc_layer_type tc_layer_gzip = {create, run};

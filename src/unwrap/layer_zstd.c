@@ -1,0 +1,29 @@
+// zstd files, of one or several frames.
+#include <zstd.h>
+
+#include "base/inflate.h"
+#include "unwrap/layer.h"
+
+typedef struct {
+  ZSTD_DCtx *decoder;
+  bool is_between_frames;
+} zstd_layer;
+
+static void *create(tc_ctx *ctx) {
+  zstd_layer *layer = TC_NEW(ctx, zstd_layer);
+  if (layer) layer->decoder = tc_zstd_decoder(ctx);
+  return layer && layer->decoder ? layer : NULL;
+}
+
+static tc_layer_state run(void *self, tc_layer_io *io) {
+  zstd_layer *layer = self;
+  if (layer->is_between_frames && !io->input.size) return io->is_last ? TC_LAYER_FINISHED : TC_LAYER_GOING;
+  ZSTD_inBuffer input = {io->input.data, io->input.size, 0};
+  ZSTD_outBuffer output = {io->output, io->room, 0};
+  size_t wanted = ZSTD_decompressStream(layer->decoder, &output, &input);
+  tc_layer_advance(io, input.pos, output.pos);
+  layer->is_between_frames = wanted == 0;
+  return ZSTD_isError(wanted) ? TC_LAYER_DAMAGED : TC_LAYER_GOING;
+}
+
+const tc_layer_type tc_layer_zstd = {create, run};
