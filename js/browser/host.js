@@ -1,0 +1,62 @@
+// Runs jobs in a browser: each in a Worker of its own, through the session of docs/worker.md.
+import {TraceconvError} from '../core/error.js';
+import {unlessAborted} from '../core/job.js';
+import {Mailbox} from '../core/mailbox.js';
+import {chunksOf, isBytes} from '../core/sources.js';
+import {startWorker, wasmUrl} from './assets.js';
+
+/** @import {Hooks, Input, Job, JobOptions} from '../core/types.js' */
+
+/** How long a cancelled worker may take to delete its scratch file. */
+const CLEAN_UP_MS = 2000;
+
+/**
+ * @param {Input} input
+ * @param {JobOptions} options
+ * @param {Hooks} [hooks]
+ * @returns {Job}
+ */
+export async function* startJob(input, options, {ask, onProgress, signal} = {}) {
+  signal?.throwIfAborted();
+  const trace = isBytes(input)
+    ? new Blob([/** @type {BlobPart} */ (input)])
+    : input instanceof Blob
+      ? input
+      : undefined;
+  const chunks = trace ? undefined : chunksOf(input);
+  const {port1: port, port2} = new MessageChannel();
+  const mailbox = new Mailbox();
+  const worker = startWorker();
+  // Progress must not wait behind output that the caller has not asked for yet.
+  port.onmessage = ({data}) => (data.kind === 'progress' ? onProgress?.(data.progress) : mailbox.put(data));
+  worker.onerror = ({message}) =>
+    mailbox.put({kind: 'failed', code: 'IO', message: message ?? 'the worker did not load'});
+  const cancel = () => port.postMessage({kind: 'cancel'});
+  signal?.addEventListener('abort', cancel);
+  let hasEnded = false;
+  try {
+    worker.postMessage({kind: 'ConvertTraceAndDownload', trace, session: {port: port2, options, wasmUrl: wasmUrl()}}, [
+      port2,
+    ]);
+    for (;;) {
+      const message = await unlessAborted(mailbox.take(), signal);
+      hasEnded = message.kind === 'done' || message.kind === 'failed';
+      if (message.kind === 'done') return message.report;
+      if (message.kind === 'failed') throw new TraceconvError(message.code, message.message, {offset: message.offset});
+      if (message.kind === 'read' || message.kind === 'ask') {
+        const answer = message.kind === 'read' ? chunks?.next() : ask?.(message.question);
+        // A view would be cloned with all of its buffer.
+        port.postMessage({kind: 'answer', bytes: (await unlessAborted(answer, signal))?.slice()});
+        continue;
+      }
+      if (message.kind === 'output') port.postMessage({kind: 'taken'});
+      yield message;
+    }
+  } finally {
+    signal?.removeEventListener('abort', cancel);
+    chunks?.close();
+    port.onmessage = null;
+    if (!hasEnded) cancel();
+    setTimeout(() => worker.terminate(), hasEnded ? 0 : CLEAN_UP_MS);
+  }
+}

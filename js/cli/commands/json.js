@@ -1,0 +1,3 @@
+import {conversion} from '../conversion.js';
+
+export const command = conversion('json', "Convert to Chrome's Trace Event JSON");

@@ -1,0 +1,24 @@
+import {runToOutput} from './run.js';
+
+/** @import {Command} from './command.js' */
+
+/** @type {Command['flags']} */
+const FLAGS = {
+  truncate: {short: 't', value: 'start|end', help: 'keep only that end of a trace that is too big'},
+  'max-size': {value: 'SIZE', help: 'the limit on the output for --truncate (default 140M)'},
+  memory: {value: 'SIZE', help: 'how much of the trace stays in memory before it spills to $TMPDIR (default 192M)'},
+  'full-sort': {help: 'no effect: the output is always fully sorted'},
+};
+
+/**
+ * A command that converts the events of a trace.
+ * @param {string} mode @param {string} summary @param {Command['flags']} [ownFlags] @returns {Command}
+ */
+export const conversion = (mode, summary, ownFlags) => ({
+  summary,
+  operands: '[IN [OUT]]',
+  flags: {...ownFlags, ...FLAGS},
+  async run(operands, options, signal) {
+    await runToOutput(operands, {...options, fullSort: undefined, mode}, {signal});
+  },
+});

@@ -1,0 +1,109 @@
+// Parses the command line, runs the command, and turns any failure into one line and an exit code.
+import fs from 'node:fs';
+import os from 'node:os';
+import {parseArgs} from 'node:util';
+import {messageOf, TraceconvError} from '../core/error.js';
+import {UsageError} from './command.js';
+import {printable} from './terminal.js';
+
+/** @import {Command} from './command.js' */
+
+const COMMANDS = new URL('./commands/', import.meta.url);
+const MODES = fs.readdirSync(COMMANDS).map((file) => file.replace(/\.js$/, ''));
+const STOP_SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']);
+
+/** @param {string} mode @returns {Promise<Command>} */
+const load = async (mode) => (await import(new URL(`${mode}.js`, COMMANDS).href)).command;
+
+/** @param {string[][]} rows */
+function columns(rows) {
+  const width = Math.max(...rows.map(([left]) => left.length));
+  return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join('\n');
+}
+
+async function overview() {
+  const rows = await Promise.all(MODES.map(async (mode) => [mode, (await load(mode)).summary]));
+  return `Usage: traceconv MODE [OPTIONS] [IN [OUT]]
+
+${columns(rows)}
+
+IN and OUT are standard input and output if they are absent or "-".
+"traceconv MODE --help" lists a mode's options, and "traceconv --version" prints the version.`;
+}
+
+/** @param {string} mode @param {Command} command */
+function help(mode, {summary, operands, flags}) {
+  const rows = Object.entries(flags).map(([name, {short, value, help}]) => [
+    `${short ? `-${short}, ` : ''}--${name}${value ? ` ${value}` : ''}`,
+    help,
+  ]);
+  return `Usage: traceconv ${mode} [OPTIONS] ${operands}\n\n${summary}\n\n${columns(rows)}`.trim();
+}
+
+/** @param {string} mode @param {Command} command @param {string[]} args */
+function parse(mode, {operands, flags}, args) {
+  const options = Object.fromEntries(
+    Object.entries(flags).map(([name, {value, short, multiple = false}]) => [
+      name,
+      {type: /** @type {'string' | 'boolean'} */ (value ? 'string' : 'boolean'), multiple, ...(short && {short})},
+    ]),
+  );
+  let parsed;
+  try {
+    parsed = parseArgs({args, options, allowPositionals: true});
+  } catch (error) {
+    throw new UsageError(messageOf(error).split(/\.\s/)[0]);
+  }
+  const names = operands.match(/[A-Z]+/g) ?? [];
+  const required = operands.replace(/\[.*\]/, '').match(/[A-Z]+/g) ?? [];
+  const {positionals, values} = parsed;
+  if (positionals.length > names.length) throw new UsageError(`surplus argument '${positionals[names.length]}'`);
+  if (positionals.length < required.length) throw new UsageError(`${mode} needs ${required.join(' and ')}`);
+  const camelCase = (/** @type {string} */ name) => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
+  return {
+    positionals,
+    values: Object.fromEntries(Object.entries(values).map(([name, value]) => [camelCase(name), value])),
+  };
+}
+
+/** @param {string[]} args @param {AbortSignal} signal */
+async function run(args, signal) {
+  const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const wantsHelp = flags.includes('--help') || flags.includes('-h');
+  if (flags.includes('--version') || flags.includes('-v')) {
+    return console.log(JSON.parse(fs.readFileSync(new URL('../../package.json', import.meta.url), 'utf8')).version);
+  }
+  // Options may come before the mode, as with the reference.
+  const modeIndex = args[0]?.startsWith('-') ? args.findIndex((arg) => MODES.includes(arg)) : 0;
+  const mode = args[modeIndex];
+  if (!MODES.includes(mode)) {
+    if (wantsHelp) return console.log(await overview());
+    throw new UsageError(mode ? `unknown mode '${mode}'` : 'no mode given');
+  }
+  const command = await load(mode);
+  if (wantsHelp) return console.log(help(mode, command));
+  const {positionals, values} = parse(mode, command, args.toSpliced(modeIndex, 1));
+  return command.run(positionals, values, signal);
+}
+
+/** The core names an option as the API does. @param {string} message */
+const withFlagNames = (message) =>
+  message.replace(/option (\w+)/, (_, name) => `option --${name.replace(/[A-Z]/g, '-$&').toLowerCase()}`);
+
+/** @param {string[]} args @returns {Promise<number>} The exit code. */
+export async function main(args) {
+  const stop = new AbortController();
+  for (const name of STOP_SIGNALS) process.once(name, () => stop.abort(name));
+  // A failed write also reaches its callback, which is where we hear of it.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  try {
+    return (await run(args, stop.signal)) ?? 0;
+  } catch (error) {
+    if (stop.signal.aborted) return 128 + os.constants.signals[/** @type {NodeJS.Signals} */ (stop.signal.reason)];
+    if (/** @type {any} */ (error)?.cause?.code === 'EPIPE') return 0;
+    const isAboutOption = error instanceof TraceconvError && error.code === 'BAD_OPTION';
+    const message = isAboutOption ? withFlagNames(error.message) : messageOf(error);
+    console.error(`traceconv: ${printable(message)}${error instanceof UsageError ? ' (see traceconv --help)' : ''}`);
+    return 1;
+  }
+}

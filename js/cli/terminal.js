@@ -1,0 +1,38 @@
+// What the user sees on stderr.
+import {summaryOf} from '../core/summary.js';
+
+/** @import {Progress, Report} from '../core/types.js' */
+
+const BAR_WIDTH = 30;
+
+/** Text from a trace must not move the cursor or forge a line. @param {string} text */
+export const printable = (text) =>
+  text.replace(/\p{Cc}/gu, (control) =>
+    JSON.stringify(control)
+      .slice(1, -1)
+      .replace(/\p{Cc}/u, '?'),
+  );
+
+/** @param {Report} report */
+export function printReport(report) {
+  for (const line of summaryOf(report)) console.error(printable(line));
+}
+
+/** A bar on stderr if that is a terminal, and else nothing. */
+export class ProgressBar {
+  #isDrawn = false;
+
+  /** @param {Progress} progress */
+  draw = ({fraction, inputBytes, outputBytes}) => {
+    if (!process.stderr.isTTY || fraction === 1) return;
+    const bar = '#'.repeat(Math.floor(fraction * BAR_WIDTH)).padEnd(BAR_WIDTH, '-');
+    const [read, written] = [inputBytes, outputBytes].map((bytes) => Math.round(bytes / 1e6));
+    process.stderr.write(`\r[${bar}] ${Math.floor(fraction * 100)}%  ${read} MB in, ${written} MB out\x1b[K`);
+    this.#isDrawn = true;
+  };
+
+  erase() {
+    if (this.#isDrawn) process.stderr.write('\r\x1b[K');
+    this.#isDrawn = false;
+  }
+}

@@ -1,0 +1,67 @@
+// Sources that work on any platform.
+import {TraceconvError} from './error.js';
+
+/** @import {Input, Source} from './types.js' */
+
+const CHUNK_BYTES = 1 << 20;
+
+/** @param {ArrayBuffer | ArrayBufferView} data */
+const bytesOf = (data) =>
+  ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(data);
+
+/** @param {unknown} input @returns {input is ArrayBuffer | ArrayBufferView} */
+export const isBytes = (input) => input instanceof ArrayBuffer || ArrayBuffer.isView(input);
+
+/**
+ * @param {() => Promise<Uint8Array | undefined>} nextChunk Gives `undefined` at the end.
+ * @param {Pick<Source, 'size' | 'close'>} [rest]
+ * @returns {Source}
+ */
+export function chunkSource(nextChunk, rest) {
+  /** @type {Uint8Array | undefined} */
+  let chunk = new Uint8Array();
+  return {
+    ...rest,
+    chunkBytes: CHUNK_BYTES,
+    async read(room) {
+      while (chunk?.length === 0) chunk = await nextChunk();
+      if (!chunk) return 0;
+      const taken = chunk.subarray(0, room.length);
+      room.set(taken);
+      chunk = chunk.subarray(taken.length);
+      return taken.length;
+    },
+  };
+}
+
+/**
+ * Reads a web stream, a Node stream or any other async iterable of bytes.
+ * @param {Input} input
+ * @returns {{next: () => Promise<Uint8Array | undefined>, close: () => void}}
+ */
+export function chunksOf(input) {
+  const reader = input instanceof ReadableStream ? input.getReader() : undefined;
+  const iterator = reader ? undefined : /** @type {AsyncIterable<Uint8Array>} */ (input)?.[Symbol.asyncIterator]?.();
+  const pull = reader?.read.bind(reader) ?? iterator?.next.bind(iterator);
+  if (!pull) throw new TraceconvError('BAD_OPTION', 'the input must be a path (in Node), a Blob, bytes or a stream');
+  return {
+    async next() {
+      const {done, value} = await pull();
+      if (!done && !isBytes(value))
+        throw new TraceconvError('BAD_OPTION', 'the input stream must give bytes, not text');
+      return done ? undefined : bytesOf(value);
+    },
+    // Not awaited: a stream that is waiting for data would hold up a cancel.
+    close: () => void (reader?.cancel() ?? iterator?.return?.())?.catch(() => {}),
+  };
+}
+
+/** @param {Input} input @returns {Source} */
+export function portableSource(input) {
+  if (isBytes(input)) {
+    const chunks = [bytesOf(input)];
+    return chunkSource(async () => chunks.pop(), {size: input.byteLength});
+  }
+  const {next, close} = chunksOf(input instanceof Blob ? input.stream() : input);
+  return chunkSource(next, {close, size: input instanceof Blob ? input.size : undefined});
+}

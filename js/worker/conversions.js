@@ -1,0 +1,46 @@
+// The two requests that convert a whole trace.
+import {finishJob} from '../core/job.js';
+import {startJob} from './host.js';
+import {Result} from './result.js';
+
+/** @import {PageJob} from './main.js' */
+
+/** The legacy viewer needs one string, and this is the longest that V8 can make. */
+const MAX_LEGACY_BYTES = 2 ** 29 - 24;
+
+/** @param {{trace: Blob, format: string, truncate?: string}} request @returns {PageJob} */
+function download({trace, format, truncate}) {
+  if (format !== 'json' && format !== 'systrace') throw new Error(`Unknown format: ${format}; use json or systrace`);
+  return {
+    name: `convert_${format}`,
+    async run(onProgress) {
+      const result = new Result();
+      const report = await finishJob(startJob(trace, {mode: format, truncate}, {onProgress}), ({bytes}) =>
+        result.add(bytes),
+      );
+      await result.post({kind: 'downloadFile', name: `trace.${format}`, report});
+      return report;
+    },
+  };
+}
+
+/** @param {{trace: Blob, truncate?: string}} request @returns {PageJob} */
+function openInLegacy({trace, truncate}) {
+  return {
+    name: 'open_in_legacy',
+    async run(onProgress) {
+      const result = new Result(Infinity);
+      const report = await finishJob(startJob(trace, {mode: 'json', truncate}, {onProgress}), ({bytes}) => {
+        result.add(bytes);
+        if (result.size <= MAX_LEGACY_BYTES) return;
+        throw new Error(
+          'The JSON is over 512 MB, too big for the legacy viewer: truncate the trace to its start or end',
+        );
+      });
+      await result.post({kind: 'openTraceInLegacy', report});
+      return report;
+    },
+  };
+}
+
+export const CONVERSIONS = {ConvertTraceAndDownload: download, ConvertTraceAndOpenInLegacy: openInLegacy};

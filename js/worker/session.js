@@ -1,0 +1,53 @@
+// Serves our own client, which opts in with the request's `session` field. All of it passes through that field's port.
+import {messageOf, TraceconvError} from '../core/error.js';
+import {finishJob, unlessAborted} from '../core/job.js';
+import {Mailbox} from '../core/mailbox.js';
+import {chunkSource} from '../core/sources.js';
+import {startJob} from './host.js';
+
+/** How many chunks of output may be on their way before the job waits for the client. */
+const CHUNKS_IN_FLIGHT = 4;
+
+/**
+ * @param {object} request
+ * @param {Blob} [request.trace] Without it, the client is asked for each chunk.
+ * @param {{port: MessagePort, options: import('../core/types.js').JobOptions, wasmUrl?: string}} request.session
+ */
+export async function serveSession({trace, session: {port, options, wasmUrl}}) {
+  const stop = new AbortController();
+  const answers = new Mailbox();
+  const credits = new Mailbox();
+  for (let count = 0; count < CHUNKS_IN_FLIGHT; count++) credits.put(true);
+  port.onmessage = ({data}) => {
+    if (data.kind === 'cancel') stop.abort();
+    if (data.kind === 'taken') credits.put(true);
+    if (data.kind === 'answer') answers.put(data.bytes);
+  };
+  /** @param {object} message */
+  const request = (message) => {
+    port.postMessage(message);
+    return answers.take();
+  };
+
+  const job = startJob(trace ?? chunkSource(() => request({kind: 'read'})), options, {
+    wasmUrl,
+    signal: stop.signal,
+    ask: (question) => request({kind: 'ask', question}),
+    onProgress: (progress) => port.postMessage({kind: 'progress', progress}),
+  });
+  try {
+    const report = await finishJob(job, async (event) => {
+      if (event.kind !== 'output') return port.postMessage(event);
+      await unlessAborted(credits.take(), stop.signal);
+      const bytes = event.bytes.slice();
+      port.postMessage({kind: 'output', bytes}, [bytes.buffer]);
+    });
+    port.postMessage({kind: 'done', report});
+  } catch (error) {
+    const {code, offset} =
+      error instanceof TraceconvError ? error : {code: stop.signal.aborted ? 'CANCELLED' : 'IO', offset: undefined};
+    port.postMessage({kind: 'failed', code, offset, message: messageOf(error)});
+  } finally {
+    port.close();
+  }
+}
