@@ -1,0 +1,61 @@
+// Threads and processes. A tid or pid can stand for several of these records over time. Both kinds are numbered from
+// 0, which is the idle thread and its process, and the numbers are the same in every replay.
+// Names are ids in the trace's pool, 0 for none.
+#pragma once
+
+#include "base/map.h"
+#include "base/vector.h"
+
+#define TC_NONE UINT32_MAX
+#define TC_NO_TIME INT64_MIN
+
+typedef struct {
+  int64_t tid;
+  uint32_t process;  // Or TC_NONE
+  uint32_t name;
+  // Of its fork and exit, or TC_NO_TIME.
+  int64_t start_ns, end_ns;
+  bool has_sort_index;
+  int32_t sort_index;
+  // What JSON calls it: a made-up negative number if an earlier thread has the tid.
+  int64_t written_tid;
+
+  // The tracker's own.
+  uint8_t name_rank;
+  bool has_ended;
+  // Its pid if the tid is unique only within the process, else 0.
+  int32_t sandbox;
+  // The track that describes it, or TC_NONE.
+  uint32_t track;
+  // The next older thread with its tid, the next newer one with its tid and pid, and the next in its ring of threads
+  // that are known to share a process.
+  uint32_t older, successor, linked;
+  int64_t first_seen_ns;
+} tc_thread;
+
+typedef struct {
+  int32_t pid;
+  uint32_t parent;  // Or TC_NONE
+  uint32_t name;
+  uint32_t cmdline;
+  // Joined by commas.
+  uint32_t labels;
+  bool has_uid;
+  int32_t uid;
+  int64_t start_ns, end_ns;
+  bool has_sort_index;
+  int32_t sort_index;
+  int32_t written_pid;
+
+  // The tracker's own.
+  uint8_t name_rank;
+  bool has_ended;
+  // Its pid in its innermost namespace, or 0.
+  int32_t inner_pid;
+  uint32_t track;
+} tc_process;
+
+typedef struct {
+  TC_VEC(tc_thread) threads;
+  TC_VEC(tc_process) processes;
+} tc_identities;

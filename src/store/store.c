@@ -1,0 +1,81 @@
+// Adding records to a store.
+#include "store/spool.h"
+
+enum { MIN_BLOCK_BYTES = 1 << 10, MAX_BLOCK_BYTES = 1 << 20 };
+
+// What a run costs beyond its records. Input in reverse order has one for each record.
+enum { RUN_BYTES = sizeof(tc_run) + sizeof(tc_merge_entry) };
+
+tc_store *tc_store_create(tc_spool *spool) {
+  tc_store *store = spool ? TC_NEW(spool->ctx, tc_store) : NULL;
+  if (!store || !TC_VEC_PUSH(spool->ctx, &spool->stores, store)) return NULL;
+  *store = (tc_store){.ctx = spool->ctx, .spool = spool};
+  return store;
+}
+
+static void charge(tc_store *store, size_t bytes) {
+  store->block_bytes += bytes;
+  store->spool->open_bytes += bytes;
+}
+
+static void end_run(tc_store *store) {
+  if (store->is_in_run) TC_VEC_LAST(&store->runs).end = store->at;
+  store->is_in_run = false;
+}
+
+void tc_store_start_run(tc_store *store) {
+  end_run(store);
+  store->is_in_run = TC_VEC_PUSH(store->ctx, &store->runs, (tc_run){store->at, store->at});
+  charge(store, RUN_BYTES);
+}
+
+bool tc_store_add_block(tc_store *store, size_t max_bytes) {
+  if (max_bytes > TC_MAX_RECORD_BYTES) {
+    return tc_fail(store->ctx, TC_OVER_LIMIT, "one event is bigger than the limit of %d MiB",
+                   (TC_MAX_RECORD_BYTES + 1) >> 20);
+  }
+  // Blocks grow with the store, so that a small trace or a small budget wastes little.
+  uint64_t usual = TC_MIN(store->block_bytes, store->spool->budget_bytes / 16);
+  size_t size = TC_MAX((size_t)TC_MIN(usual + MIN_BLOCK_BYTES, MAX_BLOCK_BYTES), max_bytes + TC_RECORD_HEADER_BYTES);
+  uint8_t *block = tc_resize(store->ctx, NULL, size, 1);
+  if (!block || !TC_VEC_PUSH(store->ctx, &store->blocks, block)) return false;
+  end_run(store);
+  store->at = block;
+  store->limit = block + size;
+  charge(store, size);
+  return true;
+}
+
+void tc_store_add(tc_store *store, int64_t ts_ns, uint32_t kind, tc_str bytes) {
+  uint8_t *at = tc_store_reserve(store, bytes.size);
+  if (at) tc_store_commit(store, ts_ns, kind, tc_copy(at, bytes.data, bytes.size));
+}
+
+void tc_store_release(tc_store *store) {
+  for (uint32_t index = 0; index < store->blocks.count; index++) tc_free(store->ctx, store->blocks.items[index]);
+  TC_VEC_FREE(store->ctx, &store->blocks);
+  TC_VEC_FREE(store->ctx, &store->runs);
+  TC_VEC_FREE(store->ctx, &store->heap);
+  *(store->is_sealed ? &store->spool->sealed_bytes : &store->spool->open_bytes) -= store->block_bytes;
+  store->block_bytes = 0;
+  store->at = store->limit = NULL;
+  store->is_in_run = false;
+  store->top_size = 0;
+}
+
+void tc_store_clear(tc_store *store) {
+  tc_store_release(store);
+  for (uint32_t index = 0; index < store->spilled.count; index++) tc_buf_free(&store->spilled.items[index].window);
+  TC_VEC_FREE(store->ctx, &store->spilled);
+  store->count = 0;
+  store->is_sealed = false;
+}
+
+void tc_store_rewind(tc_store *store) {
+  if (!store->is_sealed) {
+    store->spool->open_bytes -= store->block_bytes;
+    store->spool->sealed_bytes += store->block_bytes;
+    store->is_sealed = true;
+  }
+  tc_store_start_merge(store, true);
+}
