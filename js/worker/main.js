@@ -1,7 +1,7 @@
 // The entry of dist/traceconv_bundle.js: queues a page's requests, and answers each in the page's dialect.
 import {summaryOf} from '../core/summary.js';
 import {CONVERSIONS} from './conversions.js';
-import {closeJob, openJob, postError, postStatus} from './dialect.js';
+import {closeJob, openJob, postError, postStatus, settleDialect} from './dialect.js';
 import {compileWasm} from './host.js';
 import {PROFILES} from './pprof.js';
 import {serveSession} from './session.js';
@@ -38,15 +38,17 @@ async function runForPage({name, run}) {
   }
 }
 
-let queue = Promise.resolve();
+/** @type {Promise<unknown> | undefined} */
+let queue;
 
 self.onmessage = ({data: request}) => {
   const serve = () => (request?.session ? serveSession(request) : runForPage(jobFor(request)));
   // It compiles while earlier requests run. The job that needs it reports a failure.
   compileWasm(request?.session?.wasmUrl).catch(() => {});
-  queue = queue.then(serve).catch((error) => postError(error, 'ERROR'));
+  queue = (queue ?? settleDialect().catch(() => {})).then(serve).catch((error) => postError(error, 'ERROR'));
 };
 
+self.onmessageerror = () => postError('The request could not be read', 'ERROR');
 self.addEventListener('error', (event) => {
   event.preventDefault();
   postError(event.error ?? event.message, 'ERROR');
