@@ -27,10 +27,21 @@ export async function* startJob(input, options, {ask, onProgress, signal} = {}) 
   const {port1: port, port2} = new MessageChannel();
   const mailbox = new Mailbox();
   const worker = startWorker();
-  // Progress must not wait behind output that the caller has not asked for yet.
-  port.onmessage = ({data}) => (data.kind === 'progress' ? onProgress?.(data.progress) : mailbox.put(data));
+  /** @param {unknown} error */
+  const fail = (error) => mailbox.put({kind: 'thrown', error});
+  port.onmessage = ({data}) => {
+    if (data.kind !== 'progress') return mailbox.put(data);
+    // Progress must not wait behind output that the caller has not asked for yet.
+    try {
+      if (!signal?.aborted) onProgress?.(data.progress);
+    } catch (error) {
+      fail(error);
+    }
+  };
   worker.onerror = ({message}) =>
-    mailbox.put({kind: 'failed', code: 'IO', message: message ?? 'the worker did not load'});
+    fail(new TraceconvError('IO', message ?? 'cannot load the worker, traceconv_bundle.js'));
+  // Outside the session's port the worker posts only what it failed to catch.
+  worker.onmessage = ({data: {error}}) => fail(new TraceconvError('IO', error.message ?? error));
   const cancel = () => port.postMessage({kind: 'cancel'});
   signal?.addEventListener('abort', cancel);
   let hasEnded = false;
@@ -41,6 +52,7 @@ export async function* startJob(input, options, {ask, onProgress, signal} = {}) 
     for (;;) {
       const message = await unlessAborted(mailbox.take(), signal);
       hasEnded = message.kind === 'done' || message.kind === 'failed';
+      if (message.kind === 'thrown') throw message.error;
       if (message.kind === 'done') return message.report;
       if (message.kind === 'failed') throw new TraceconvError(message.code, message.message, {offset: message.offset});
       if (message.kind === 'read' || message.kind === 'ask') {

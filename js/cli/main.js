@@ -9,7 +9,8 @@ import {printable} from './terminal.js';
 /** @import {Command} from './command.js' */
 
 const COMMANDS = new URL('./commands/', import.meta.url);
-const MODES = fs.readdirSync(COMMANDS).map((file) => file.replace(/\.js$/, ''));
+const MODES = fs.readdirSync(COMMANDS).flatMap((file) => /^(\w.*)\.js$/.exec(file)?.[1] ?? []);
+const EXIT_GRACE_MS = 200;
 const STOP_SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']);
 
 /** @param {string} mode @returns {Promise<Command>} */
@@ -99,7 +100,12 @@ export async function main(args) {
   try {
     return (await run(args, stop.signal)) ?? 0;
   } catch (error) {
-    if (stop.signal.aborted) return 128 + os.constants.signals[/** @type {NodeJS.Signals} */ (stop.signal.reason)];
+    if (stop.signal.aborted) {
+      const name = /** @type {NodeJS.Signals} */ (stop.signal.reason);
+      // Node cannot exit while one of its threads waits on a named pipe. The signal, with no handler left, ends it.
+      setTimeout(() => process.kill(process.pid, name), EXIT_GRACE_MS).unref();
+      return 128 + os.constants.signals[name];
+    }
     if (/** @type {any} */ (error)?.cause?.code === 'EPIPE') return 0;
     const isAboutOption = error instanceof TraceconvError && error.code === 'BAD_OPTION';
     const message = isAboutOption ? withFlagNames(error.message) : messageOf(error);

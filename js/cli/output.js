@@ -10,15 +10,23 @@ import {ioError, naming} from '../node/io-error.js';
  * @property {() => void} discard Does nothing after a commit.
  */
 
-/** @type {Output} */
-const standardOutput = {
-  write: (bytes) =>
-    new Promise((resolve, reject) => {
-      process.stdout.write(bytes, (error) => (error ? reject(ioError('write', 'standard output', error)) : resolve()));
-    }),
-  commit() {},
-  discard() {},
-};
+/** @param {import('node:stream').Writable} stream @param {string} name @param {() => void} close @returns {Output} */
+function streamOutput(stream, name, close) {
+  /** A failure to open reaches a later write only as "destroyed". @param {Error} error */
+  const failure = (error) => ioError('write', name, stream.errored ?? error);
+  return {
+    write: (bytes) =>
+      new Promise((resolve, reject) => stream.write(bytes, (error) => (error ? reject(failure(error)) : resolve()))),
+    commit: close,
+    discard: close,
+  };
+}
+
+/** A device or a pipe cannot be replaced, and may keep a write waiting, which must not hold up Ctrl-C. @param {string} name */
+function deviceOutput(name) {
+  const stream = fs.createWriteStream(name).on('error', () => {});
+  return streamOutput(stream, name, () => stream.destroy());
+}
 
 /** The file that a write to `name` would reach, even through a link to one that does not exist yet. @param {string} name @returns {string} */
 function throughLinks(name) {
@@ -29,12 +37,12 @@ function throughLinks(name) {
 /** @param {string} name @returns {Output} */
 function fileOutput(name) {
   const existing = fs.statSync(name, {throwIfNoEntry: false});
-  // A device or a pipe cannot be replaced, and has nothing to lose.
-  const isReplaced = !existing || existing.isFile();
-  const target = isReplaced ? throughLinks(name) : name;
-  const written = isReplaced ? path.join(path.dirname(target), `.traceconv-${crypto.randomUUID()}.tmp`) : name;
+  if (existing?.isDirectory()) throw new Error('it is a directory');
   if (existing) fs.accessSync(name, fs.constants.W_OK);
-  const fd = fs.openSync(written, isReplaced ? 'wx' : 'w', existing?.mode);
+  if (existing && !existing.isFile()) return deviceOutput(name);
+  const target = throughLinks(name);
+  const written = path.join(path.dirname(target), `.traceconv-${crypto.randomUUID()}.tmp`);
+  const fd = fs.openSync(written, 'wx', existing?.mode);
   let isOpen = true;
   const close = () => {
     if (!isOpen) return;
@@ -45,13 +53,13 @@ function fileOutput(name) {
     write: (bytes) => naming('write', name, () => fs.writeFileSync(fd, bytes)),
     commit: () =>
       naming('write', name, () => {
-        if (existing && isReplaced) fs.fchmodSync(fd, existing.mode);
+        if (existing) fs.fchmodSync(fd, existing.mode);
         close();
-        if (isReplaced) fs.renameSync(written, target);
+        fs.renameSync(written, target);
       }),
     discard() {
       close();
-      if (isReplaced) fs.rmSync(written, {force: true});
+      fs.rmSync(written, {force: true});
     },
   };
 }
@@ -61,4 +69,6 @@ function fileOutput(name) {
  * @param {string} [name] Standard output if absent or `-`.
  */
 export const openOutput = (name = '-') =>
-  name === '-' ? standardOutput : naming('write', name, () => fileOutput(name));
+  name === '-'
+    ? streamOutput(process.stdout, 'standard output', () => {})
+    : naming('write', name, () => fileOutput(name));

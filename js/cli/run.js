@@ -19,16 +19,20 @@ export function inputNamed(name = '-') {
  * Runs a job under a progress bar, and returns its report.
  * @param {string | undefined} inputName
  * @param {JobOptions} options
- * @param {Hooks & {module?: string, onEvent?: (event: JobEvent) => unknown}} hooks
+ * @param {Hooks & {module?: string, onEvent?: (event: JobEvent) => unknown, printsToTerminal?: boolean}} hooks
+ *   With `printsToTerminal` the bar ends at the first event, since it would overwrite the output.
  */
-export async function runWithProgress(inputName, options, {onEvent, ...hooks}) {
+export async function runWithProgress(inputName, options, {onEvent, printsToTerminal, ...hooks}) {
   const bar = new ProgressBar();
+  const input = inputNamed(inputName);
+  const inputSize = input instanceof fs.ReadStream ? fs.fstatSync(0).size : undefined;
   try {
-    return await finishJob(startJob(inputNamed(inputName), options, {...hooks, onProgress: bar.draw}), onEvent);
+    return await finishJob(startJob(input, {...options, inputSize}, {...hooks, onProgress: bar.draw}), (event) => {
+      if (printsToTerminal) bar.end();
+      return onEvent?.(event);
+    });
   } finally {
-    bar.erase();
-    // A read that still waits on a pipe would keep the process alive.
-    if ((inputName ?? '-') === '-') process.stdin.destroy();
+    bar.end();
   }
 }
 
@@ -42,7 +46,8 @@ export async function runToOutput([inputName, outputName], options, hooks) {
   const output = openOutput(outputName);
   try {
     const onEvent = (/** @type {JobEvent} */ {bytes}) => unlessAborted(output.write(bytes), hooks.signal);
-    const report = await runWithProgress(inputName, options, {...hooks, onEvent});
+    const printsToTerminal = (outputName ?? '-') === '-' && process.stdout.isTTY;
+    const report = await runWithProgress(inputName, options, {...hooks, onEvent, printsToTerminal});
     output.commit();
     printReport(report);
     return report;

@@ -21,10 +21,11 @@ export function printReport(report) {
 /** A bar on stderr if that is a terminal, and else nothing. */
 export class ProgressBar {
   #isDrawn = false;
+  #hasEnded = false;
 
   /** @param {Progress} progress */
   draw = ({fraction, inputBytes, outputBytes}) => {
-    if (!process.stderr.isTTY || fraction === 1) return;
+    if (!process.stderr.isTTY || this.#hasEnded || fraction === 1) return;
     const bar = '#'.repeat(Math.floor(fraction * BAR_WIDTH)).padEnd(BAR_WIDTH, '-');
     const [read, written] = [inputBytes, outputBytes].map((bytes) => Math.round(bytes / 1e6));
     process.stderr.write(`\r[${bar}] ${Math.floor(fraction * 100)}%  ${read} MB in, ${written} MB out\x1b[K`);
@@ -34,5 +35,11 @@ export class ProgressBar {
   erase() {
     if (this.#isDrawn) process.stderr.write('\r\x1b[K');
     this.#isDrawn = false;
+  }
+
+  /** Erases it for good. */
+  end() {
+    this.erase();
+    this.#hasEnded = true;
   }
 }

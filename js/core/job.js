@@ -70,7 +70,7 @@ export async function* runJob(core, options, {source, openStorage, breathe}, {as
     succeeds(() => storage?.read(offset, room));
 
   try {
-    const job = createJob(core, {...options, inputSize: source.size});
+    const job = createJob(core, {...options, inputSize: source.size ?? options.inputSize});
     /** @param {number} address @param {number} size */
     const view = (address, size) => core.HEAPU8.subarray(address >>> 0, (address >>> 0) + size);
     const message = () => JSON.parse(core.UTF8ToString(core._job_message(job) >>> 0));

@@ -44,6 +44,9 @@ export function chunksOf(input) {
   const iterator = reader ? undefined : /** @type {AsyncIterable<Uint8Array>} */ (input)?.[Symbol.asyncIterator]?.();
   const pull = reader?.read.bind(reader) ?? iterator?.next.bind(iterator);
   if (!pull) throw new TraceconvError('BAD_OPTION', 'the input must be a path (in Node), a Blob, bytes or a stream');
+  // A Node stream that fails before its first read, as one of a missing file does, would end the process.
+  const nodeStream = /** @type {{on?: Function, destroy?: Function}} */ (input);
+  nodeStream.on?.('error', () => {});
   return {
     async next() {
       const {done, value} = await pull();
@@ -52,7 +55,10 @@ export function chunksOf(input) {
       return done ? undefined : bytesOf(value);
     },
     // Not awaited: a stream that is waiting for data would hold up a cancel.
-    close: () => void (reader?.cancel() ?? iterator?.return?.())?.catch(() => {}),
+    close() {
+      nodeStream.destroy?.();
+      Promise.resolve(reader ? reader.cancel() : iterator?.return?.()).catch(() => {});
+    },
   };
 }
 

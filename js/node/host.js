@@ -1,24 +1,45 @@
 // Runs jobs in Node, on the calling thread, a few milliseconds at a time.
 import fs from 'node:fs';
 import {setImmediate} from 'node:timers/promises';
+import {assets} from '../core/assets.js';
 import {TraceconvError} from '../core/error.js';
 import {instantiate} from '../core/instance.js';
 import {runJob} from '../core/job.js';
 import {portableSource} from '../core/sources.js';
 import {fileSource} from './file-source.js';
+import {naming} from './io-error.js';
 import {openTempStorage} from './temp-storage.js';
 
 /** @import {Hooks, Input, Job, JobOptions} from '../core/types.js' */
 
-/** @type {Map<string, WebAssembly.Module>} */
+/** By name, or by what `setAssets` gave in its place. @type {Map<unknown, WebAssembly.Module>} */
 const compiledModules = new Map();
+
+/** @param {unknown} input @returns {input is string | URL} */
+const isPath = (input) => typeof input === 'string' || input instanceof URL;
+
+/** @param {string} name */
+function builtWasm(name) {
+  const file = new URL(`../../dist/${name}.wasm`, import.meta.url);
+  if (!fs.existsSync(file)) throw new TraceconvError('IO', `dist/${name}.wasm is missing: run make`);
+  return file;
+}
+
+/** @param {string} name */
+function compile(name) {
+  const given = name === 'traceconv' ? assets.wasm : undefined;
+  let compiled = compiledModules.get(given ?? name);
+  if (!compiled) {
+    const wasm = given ?? builtWasm(name);
+    compiled = new WebAssembly.Module(isPath(wasm) ? naming('read', wasm, () => fs.readFileSync(wasm)) : wasm);
+    compiledModules.set(given ?? name, compiled);
+  }
+  return compiled;
+}
 
 /** @param {string} name A module of dist/, such as `traceconv`. */
 export async function loadInstance(name) {
-  const wasm = new URL(`../../dist/${name}.wasm`, import.meta.url);
-  if (!fs.existsSync(wasm)) throw new TraceconvError('IO', `dist/${name}.wasm is missing: run make`);
-  const compiled = compiledModules.get(name) ?? new WebAssembly.Module(fs.readFileSync(wasm));
-  compiledModules.set(name, compiled);
+  const compiled = compile(name);
   const {default: glue} = await import(new URL(`../../dist/${name}_glue.js`, import.meta.url).href);
   return instantiate(glue, compiled);
 }
@@ -31,7 +52,10 @@ export async function loadInstance(name) {
  * @returns {Job}
  */
 export async function* startJob(input, options, {module = 'traceconv', ...hooks} = {}) {
-  const core = await loadInstance(module);
-  const source = typeof input === 'string' || input instanceof URL ? fileSource(input) : portableSource(input);
+  const source = isPath(input) ? fileSource(input) : portableSource(input);
+  const core = await loadInstance(module).catch((error) => {
+    source.close?.();
+    throw error;
+  });
   return yield* runJob(core, options, {source, openStorage: openTempStorage, breathe: setImmediate}, hooks);
 }

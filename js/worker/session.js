@@ -4,6 +4,7 @@ import {finishJob, unlessAborted} from '../core/job.js';
 import {Mailbox} from '../core/mailbox.js';
 import {chunkSource} from '../core/sources.js';
 import {startJob} from './host.js';
+import {sweeping} from './storage.js';
 
 /** How many chunks of output may be on their way before the job waits for the client. */
 const CHUNKS_IN_FLIGHT = 4;
@@ -35,6 +36,7 @@ export async function serveSession({trace, session: {port, options, wasmUrl}}) {
     ask: (question) => request({kind: 'ask', question}),
     onProgress: (progress) => port.postMessage({kind: 'progress', progress}),
   });
+  let last;
   try {
     const report = await finishJob(job, async (event) => {
       if (event.kind !== 'output') return port.postMessage(event);
@@ -42,12 +44,14 @@ export async function serveSession({trace, session: {port, options, wasmUrl}}) {
       const bytes = event.bytes.slice();
       port.postMessage({kind: 'output', bytes}, [bytes.buffer]);
     });
-    port.postMessage({kind: 'done', report});
+    last = {kind: 'done', report};
   } catch (error) {
     const {code, offset} =
       error instanceof TraceconvError ? error : {code: stop.signal.aborted ? 'CANCELLED' : 'IO', offset: undefined};
-    port.postMessage({kind: 'failed', code, offset, message: messageOf(error)});
-  } finally {
-    port.close();
+    last = {kind: 'failed', code, offset, message: messageOf(error)};
   }
+  // The client ends this worker on the last message.
+  await sweeping;
+  port.postMessage(last);
+  port.close();
 }

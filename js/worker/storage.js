@@ -8,8 +8,13 @@ const FOLDER = 'traceconv-spill';
 /** @param {string} file */
 const lockName = (file) => `${FOLDER}/${file}`;
 
-/** Deletes the files of jobs whose tab was killed. Never rejects: without OPFS there is nothing to sweep. */
-export async function sweepLeftovers() {
+/** The latest sweep. It never rejects. */
+export let sweeping = Promise.resolve();
+
+/** Deletes the files of jobs whose tab was killed. */
+export const sweepLeftovers = () => (sweeping = sweeping.then(removeUnlockedFiles));
+
+async function removeUnlockedFiles() {
   try {
     const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle(FOLDER);
     const files = [];
@@ -80,6 +85,8 @@ function openBlobStorage() {
 
 /** OPFS is absent on insecure origins and in Firefox's private windows. @returns {Promise<Storage>} */
 export async function openBrowserStorage() {
+  // Leftovers count against the quota.
+  await sweeping;
   const root = await navigator.storage?.getDirectory?.().catch(() => undefined);
   return root ? openOpfsStorage(root) : openBlobStorage();
 }

@@ -1,0 +1,17 @@
+/**
+ * @typedef {object} Assets
+ * @property {string | URL | ArrayBuffer | Uint8Array<ArrayBuffer>} [wasm] traceconv.wasm: its URL (in Node, its path)
+ *   or its bytes.
+ * @property {string | URL} [worker] The URL of traceconv_bundle.js, on the page's origin. Node has no use for it.
+ */
+
+/** @type {Assets} */
+export let assets = {};
+
+/**
+ * Says where the converter's files are, for a bundler that does not ship them by itself. It holds for later jobs.
+ * @param {Assets} given
+ */
+export function setAssets(given) {
+  assets = {...given};
+}
