@@ -1,4 +1,4 @@
-// The bytes of a trace, with gzip, zstd and zip undone, as a window that slides along them.
+// The bytes of a trace, with gzip, zstd, zip and ctrace undone, as a window that slides along them.
 // The host feeds one end. A reader calls tc_input_open until it is ready, then looks at the window, consumes what it
 // can use, and calls tc_input_fill for more. The window holds what is not consumed, plus a chunk.
 #pragma once
@@ -26,8 +26,13 @@ uint64_t tc_input_fed_bytes(const tc_input *input);
 // Those of the fed bytes that have been used.
 uint64_t tc_input_used_bytes(const tc_input *input);
 
-// Finds the format inside any wrappings. Ready at once after the first time. An empty file fails the job.
+// Finds the format inside any wrappings. Ready at once after the first time. An empty file fails the job, and so does
+// one that is plainly of a kind that we do not read, such as UTF-16.
 tc_input_state tc_input_open(tc_input *input);
+// Call this first to have tc_input_open refuse nothing.
+void tc_input_take_any_text(tc_input *input);
+// Whether tc_input_open said "starved" only to end a long step. Feeding it then is harmless, but needless.
+bool tc_input_is_pausing(const tc_input *input);
 tc_format tc_input_format(const tc_input *input);
 // The wrappings, outermost first, and TC_FORMAT_UNKNOWN past the last.
 tc_format tc_input_wrapping(const tc_input *input, size_t index);

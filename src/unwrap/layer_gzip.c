@@ -14,7 +14,8 @@ typedef struct {
   enum { IN_MEMBER, AFTER_MEMBER, IN_STRAY_BYTES } place;
 } gzip_layer;
 
-static void *create(tc_ctx *ctx) {
+static void *create(tc_ctx *ctx, size_t depth) {
+  (void)depth;
   gzip_layer *layer = TC_NEW(ctx, gzip_layer);
   if (!layer) return NULL;
   layer->ctx = ctx;
@@ -34,15 +35,16 @@ static tc_layer_state run(void *self, tc_layer_io *io) {
     tc_layer_advance(io, io->input.size, 0);
     return io->is_last ? TC_LAYER_FINISHED : TC_LAYER_GOING;
   }
-  z_stream *stream = &layer->stream;
-  stream->next_in = io->input.data;
-  stream->avail_in = (uInt)io->input.size;
-  stream->next_out = io->output;
-  stream->avail_out = (uInt)io->room;
-  int result = inflate(stream, Z_NO_FLUSH);
-  tc_layer_advance(io, io->input.size - stream->avail_in, io->room - stream->avail_out);
-  if (result == Z_STREAM_END) layer->place = AFTER_MEMBER;
-  return result == Z_OK || result == Z_STREAM_END || result == Z_BUF_ERROR ? TC_LAYER_GOING : TC_LAYER_DAMAGED;
+  tc_layer_state state = tc_layer_inflate(&layer->stream, io);
+  if (state != TC_LAYER_FINISHED) return state;
+  layer->place = AFTER_MEMBER;
+  return TC_LAYER_BUSY;
 }
 
-const tc_layer_type tc_layer_gzip = {create, run};
+static void destroy(void *self) {
+  gzip_layer *layer = self;
+  inflateEnd(&layer->stream);
+  tc_free(layer->ctx, layer);
+}
+
+const tc_layer_type tc_layer_gzip = {create, run, destroy};

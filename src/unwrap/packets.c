@@ -27,6 +27,7 @@ struct tc_packets {
   uint32_t depth;
   size_t bytes_since_pause;
   uint64_t last_good_end;
+  bool keeps_empty;
   bool is_open;
   bool has_warned;
   bool has_ended;
@@ -40,6 +41,8 @@ tc_packets *tc_packets_create(tc_ctx *ctx, tc_input *input) {
   for (size_t depth = 0; depth < TC_COUNT_OF(packets->levels); depth++) packets->levels[depth].bytes = tc_buf_make(ctx);
   return packets;
 }
+
+void tc_packets_keep_empty(tc_packets *packets) { packets->keeps_empty = true; }
 
 bool tc_packet_parse(tc_ctx *ctx, tc_str bytes, tc_packet *packet) {
   memset(packet, 0, offsetof(tc_packet, payloads));
@@ -173,7 +176,7 @@ tc_packets_state tc_packets_next(tc_packets *packets, tc_packet *packet) {
       tc_input_consume(packets->input, (size_t)(cursor.at - start));
     }
     packets->bytes_since_pause += field.bytes.size + COST_OF_A_PACKET_BYTES;
-    if (field.number != PB_Trace_packet || !field.bytes.size) continue;
+    if (field.number != PB_Trace_packet || field.type != TC_WIRE_BYTES) continue;
     if (!tc_packet_parse(packets->ctx, field.bytes, packet)) {
       skip_damaged(packets, &MALFORMED_PACKET);
       continue;
@@ -182,6 +185,7 @@ tc_packets_state tc_packets_next(tc_packets *packets, tc_packet *packet) {
     bool is_compressed = open_compressed(packets, packet);
     if (is_compressed && packets->depth == depth) continue;
     if (!depth) packets->last_good_end = tc_input_offset(packets->input);
+    if (!field.bytes.size && !packets->keeps_empty) continue;
     return is_compressed ? TC_PACKETS_COMPRESSED : TC_PACKETS_PACKET;
   }
   return TC_PACKETS_ENDED;

@@ -46,6 +46,8 @@ typedef enum {
 typedef struct tc_packets tc_packets;
 
 tc_packets *tc_packets_create(tc_ctx *ctx, tc_input *input);
+// Empty packets are skipped, unless this is called.
+void tc_packets_keep_empty(tc_packets *packets);
 // Opens the input if that has not been done.
 tc_packets_state tc_packets_next(tc_packets *packets, tc_packet *packet);
 

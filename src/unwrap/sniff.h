@@ -6,7 +6,9 @@
 typedef enum {
   TC_FORMAT_UNKNOWN,
   TC_FORMAT_PERFETTO,
+  // It may start with a BOM and white space.
   TC_FORMAT_JSON,
+  // Ftrace text below any banner, or an HTML page, whose trace may lie megabytes in. It may start with a BOM.
   TC_FORMAT_SYSTRACE,
   TC_FORMAT_GZIP,
   TC_FORMAT_ZSTD,
@@ -17,7 +19,16 @@ typedef enum {
 
 enum { TC_SNIFF_BYTES = 64 << 10 };
 
-// `start` is the first TC_SNIFF_BYTES of the file, or all of a shorter one.
+// In all of these, `start` is the first TC_SNIFF_BYTES of the file, or all of a shorter one.
 tc_format tc_sniff(tc_str start);
+
+// tc_sniff gives a lone file the benefit of the doubt. This asks for more, to pick a trace from among other files.
+bool tc_sniff_is_convincing(tc_str start, tc_format format);
+
+// For a file of unknown format: what it is and what to do about it, to follow "the file is". NULL if that is unclear.
+const char *tc_sniff_obstacle(tc_str start);
+
+// Where the zlib stream of a ctrace file starts. The size of `start` if there is none.
+size_t tc_sniff_ctrace_stream(tc_str start);
 
 const char *tc_format_name(tc_format format);

@@ -11,7 +11,9 @@ typedef struct {
 
 static void *create(tc_env *env) {
   decompressor *self = TC_NEW(env->ctx, decompressor);
-  if (self) *self = (decompressor){env, tc_packets_create(env->ctx, env->input)};
+  if (!self) return NULL;
+  *self = (decompressor){env, tc_packets_create(env->ctx, env->input)};
+  if (self->packets) tc_packets_keep_empty(self->packets);
   return self;
 }
 
