@@ -1,0 +1,32 @@
+// One line of ftrace text, as the kernel, atrace and trace-cmd print it:
+//   COMM-TID [(TGID)] [CPU] [FLAGS] SECONDS: [EVENT:] BODY
+#pragma once
+
+#include "base/str.h"
+
+typedef struct {
+  // "<...>" where the kernel did not know it.
+  tc_str comm;
+  int32_t tid;
+  // -1 if absent or unknown.
+  int32_t tgid;
+  uint32_t cpu;
+  // May be empty.
+  tc_str flags;
+  int64_t ts_ns;
+  // Empty in the function tracer's lines. Always "tracing_mark_write" for a marker, which old kernels call "0" and
+  // trace-cmd "print".
+  tc_str event;
+  tc_str body;
+} tc_ftrace_line;
+
+// `text` has no line end. False if it is no event.
+TC_MUST_CHECK bool tc_ftrace_line_parse(tc_str text, tc_ftrace_line *line);
+
+// The index of the first newline, or the size.
+size_t tc_find_newline(tc_str text);
+// Without white space at the start, and at both ends.
+tc_str tc_trim_start(tc_str text);
+tc_str tc_trim(tc_str text);
+// Takes the next run of anything but white space off `rest`.
+tc_str tc_take_word(tc_str *rest);
