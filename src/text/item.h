@@ -42,7 +42,7 @@ typedef enum {
 // Its views last until the next item is asked for.
 typedef struct {
   // Where an event or a child starts. For a line, in systemTraceEvents, the line of that string.
-  tc_place place;
+  tc_location place;
   tc_json_event event;
   tc_str text;
   // Without quotes, but with its escapes.

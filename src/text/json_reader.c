@@ -10,9 +10,9 @@ enum { NO_TASK, EVENT, MEMBER_KEY, SCALAR, CHILD_KEY, CHILD_VALUE };
 // From the functions below: nothing to report yet.
 #define GO_ON TC_TEXT_PAUSE
 
-static tc_place place_now(const tc_json_reader *self) { return tc_position_place(self->scanner.position); }
+static tc_location place_now(const tc_json_reader *self) { return tc_position_location(self->scanner.position); }
 
-static tc_text_state fail(tc_json_reader *self, tc_status status, tc_place place, const char *cause) {
+static tc_text_state fail(tc_json_reader *self, tc_status status, tc_location place, const char *cause) {
   tc_fail(self->ctx, status, "%s at line %" PRIu64 ", column %" PRIu64 ": %s",
           status == TC_OVER_LIMIT ? "JSON over a limit" : "broken JSON", place.line, place.column, cause);
   return TC_TEXT_ENDED;
@@ -193,7 +193,7 @@ static tc_text_state run_task(tc_json_reader *self, tc_str *input, tc_text_item 
 static tc_text_state read_past_end(tc_json_reader *self, tc_text_item *item) {
   if (self->task || self->depth > self->is_array_form) {
     allow(self, "the file is cut short");
-    tc_place place = place_now(self);
+    tc_location place = place_now(self);
     if (!self->is_cut)
       tc_warn(self->ctx, "the JSON is cut short at line %" PRIu64 ", column %" PRIu64 "; it was read up to there",
               place.line, place.column);

@@ -18,7 +18,7 @@ typedef struct {
   uint32_t depth;
   // What the scanner is reading, if anything, and where that started.
   uint8_t task;
-  tc_place task_place;
+  tc_location task_place;
   bool has_given_part;
   // Of the child that is being read.
   size_t value_start;

@@ -19,8 +19,8 @@ typedef struct {
   const uint8_t *stop;
 } pass;
 
-static tc_place place_of(const pass *self, const uint8_t *at) {
-  tc_place place = tc_position_place(self->scanner->position);
+static tc_location place_of(const pass *self, const uint8_t *at) {
+  tc_location place = tc_position_location(self->scanner->position);
   place.column += (uint64_t)(at - self->start);
   return place;
 }

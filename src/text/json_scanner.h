@@ -11,7 +11,7 @@ enum { TC_MAX_JSON_DEPTH = 1024, TC_MAX_JSON_NUMBER_BYTES = 1024 };
 typedef struct {
   uint64_t line;
   uint64_t column;
-} tc_place;
+} tc_location;
 
 // How far a text has been read.
 typedef struct {
@@ -20,14 +20,14 @@ typedef struct {
   uint64_t line_offset;
 } tc_position;
 
-static inline tc_place tc_position_place(const tc_position *position) {
-  return (tc_place){position->line, position->offset - position->line_offset + 1};
+static inline tc_location tc_position_location(const tc_position *position) {
+  return (tc_location){position->line, position->offset - position->line_offset + 1};
 }
 
 typedef struct {
   // NULL if there is none.
   const char *cause;
-  tc_place place;
+  tc_location place;
 } tc_json_fault;
 
 typedef enum { TC_SCAN_DONE, TC_SCAN_NEEDS_MORE, TC_SCAN_BROKEN } tc_scan_result;

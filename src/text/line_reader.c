@@ -53,7 +53,7 @@ tc_text_state tc_line_reader_next(tc_line_reader *reader, tc_str *input, bool is
     while (size > TC_MAX_LINE_BYTES - 3 && (input->data[size] & 0xc0) == 0x80) size--;
   }
   item->text = tc_str_first(*input, size);
-  item->place = tc_position_place(position);
+  item->place = tc_position_location(position);
   size_t taken = TC_MIN(size + item->is_last, input->size);
   *input = tc_str_skip(*input, taken);
   position->offset += taken;
