@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
+import {pipeline} from 'node:stream';
 import {chromium} from 'playwright-core';
 
 /** @type {Record<string, string>} */
@@ -9,6 +10,7 @@ const CONTENT_TYPES = {
   '.html': 'text/html; charset=utf-8',
   '.js': 'text/javascript',
   '.css': 'text/css',
+  '.svg': 'image/svg+xml',
   '.wasm': 'application/wasm',
 };
 
@@ -22,9 +24,10 @@ export const findProgram = (name) =>
 /**
  * @param {Record<string, string | {body: string | Uint8Array}>} routes By URL path: a file, a body, or, for a path
  *   that ends in `/`, a folder. The first that has something to give wins. `/` is a blank page unless a route has it.
+ * @param {(request: http.IncomingMessage) => void} [onPost] Hears what a page posts.
  * @returns {Promise<{origin: string, close: () => void}>}
  */
-export async function serve(routes) {
+export async function serve(routes, onPost) {
   /** @param {string} wanted */
   function contentOf(wanted) {
     for (const [route, target] of Object.entries(routes)) {
@@ -38,12 +41,13 @@ export async function serve(routes) {
     return wanted === '/index.html' ? '<!doctype html><input type="file">' : undefined;
   }
   const server = http.createServer((request, response) => {
+    if (request.method === 'POST') onPost?.(request);
     const wanted = new URL(request.url ?? '/', 'http://127.0.0.1').pathname.replace(/\/$/, '/index.html');
     const content = contentOf(wanted);
     response.writeHead(content === undefined ? 404 : 200, {
       'content-type': CONTENT_TYPES[path.extname(wanted)] ?? 'application/octet-stream',
     });
-    if (content instanceof fs.ReadStream) content.pipe(response);
+    if (content instanceof fs.ReadStream) pipeline(content, response, () => {});
     else response.end(content);
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', () => resolve(undefined)));

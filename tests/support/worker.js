@@ -1,4 +1,5 @@
 // Drives dist/traceconv_bundle.js in Chromium, as a viewer's page does.
+import fs from 'node:fs';
 import path from 'node:path';
 import {after} from 'node:test';
 import {launchChromium, serve} from '../../tools/chromium.js';
@@ -17,14 +18,29 @@ export async function openPage(routes) {
   return page;
 }
 
+/** The worker's script, after some code of the test's own. */
+export const workerAfter = (prelude) => ({
+  body: `${prelude};\n${fs.readFileSync(path.join(ROOT, 'dist/traceconv_bundle.js'))}`,
+});
+
+/** The kinds of the messages in order, with a job status as its value and a run of statuses as one. */
+export const outline = (messages) =>
+  messages
+    .map(({kind, status}) => (kind === 'updateJobStatus' ? status : kind))
+    .filter((kind, index, kinds) => kind !== 'updateStatus' || kinds[index - 1] !== kind);
+
 /**
  * Posts the requests to one worker, and gives its messages once `isLast` has been true for one message per request.
- * A request's `trace` may be bytes, which become a Blob. A result's `buffer` comes back as a Buffer, with `bufferType`.
+ * A request's `trace` may be bytes or `{url}`, which become a Blob.
+ * A result's `buffer` comes back as a Buffer, with `bufferType`.
  */
 export async function askWorker(
   page,
   requests,
-  {url = '/dist/traceconv_bundle.js', isLast = (message) => message.status === 'NotRunning'} = {},
+  {
+    url = '/dist/traceconv_bundle.js',
+    isLast = (message) => message.status === 'NotRunning' || message.kind === 'jobCompleted',
+  } = {},
 ) {
   const sendable = requests.map((request) =>
     request.trace instanceof Uint8Array
@@ -34,6 +50,11 @@ export async function askWorker(
   const messages = await page.evaluate(
     async ({sendable, url, isLastSource}) => {
       const isLast = (0, eval)(isLastSource);
+      for (const request of sendable) {
+        if (request.trace?.base64 !== undefined)
+          request.trace = new Blob([Uint8Array.fromBase64(request.trace.base64)]);
+        else if (request.trace?.url) request.trace = await (await fetch(request.trace.url)).blob();
+      }
       const worker = new Worker(url);
       const messages = [];
       await new Promise((resolve, reject) => {
@@ -42,12 +63,7 @@ export async function askWorker(
           messages.push(data);
           if (messages.filter(isLast).length === sendable.length) setTimeout(resolve, 50);
         };
-        for (const request of sendable) {
-          const base64 = request.trace?.base64;
-          worker.postMessage(
-            base64 === undefined ? request : {...request, trace: new Blob([Uint8Array.fromBase64(base64)])},
-          );
-        }
+        for (const request of sendable) worker.postMessage(request);
       });
       worker.terminate();
       for (const message of messages.filter(({buffer}) => buffer)) {
