@@ -1,0 +1,28 @@
+import {finishJob, unlessAborted} from '../../core/job.js';
+import {startJob} from '../../node/host.js';
+import {MAP_FLAGS, openMaps, refuseTerminal} from '../../profiles/local-files.js';
+import {UsageError} from '../command.js';
+import {openOutput} from '../output.js';
+import {printReport} from '../terminal.js';
+
+/** @type {import('../command.js').Command} */
+export const command = {
+  summary: 'Write ProGuard or R8 maps as packets to append to a trace (IN is not read)',
+  operands: '[IN [OUT]]',
+  flags: MAP_FLAGS,
+  async run([, outputName], {proguardMap}, signal) {
+    const maps = openMaps(proguardMap);
+    if (!maps.option.length) throw new UsageError('deobfuscate needs --proguard-map or PERFETTO_PROGUARD_MAP');
+    refuseTerminal(outputName);
+    const output = openOutput(outputName);
+    try {
+      const options = {mode: 'deobfuscate', proguardMaps: maps.option};
+      const job = startJob(new Uint8Array(), options, {module: 'traceconv_tools', ask: maps.read, signal});
+      const report = await finishJob(job, ({bytes}) => unlessAborted(output.write(bytes), signal));
+      output.commit();
+      printReport(report);
+    } finally {
+      output.discard();
+    }
+  },
+};

@@ -1,0 +1,105 @@
+// Lends the symbol files and maps that flags and environment variables name to a command's job.
+import fs from 'node:fs';
+import path from 'node:path';
+import {UsageError} from '../cli/command.js';
+import {printable} from '../cli/terminal.js';
+import {naming} from '../node/io-error.js';
+import {findBinaries} from './find-binaries.js';
+import {runLlvmSymbolizer} from './llvm-symbolizer.js';
+
+/** @typedef {import('../cli/command.js').Command['flags']} Flags */
+
+/** @type {Flags} */
+export const SYMBOL_FLAGS = {
+  'symbol-paths': {
+    value: 'DIR,...',
+    multiple: true,
+    help: 'where to search for binaries, besides $PERFETTO_BINARY_PATH',
+  },
+};
+
+/** @type {Flags} */
+export const MAP_FLAGS = {
+  'proguard-map': {
+    value: '[PACKAGE=]FILE',
+    multiple: true,
+    help: 'a ProGuard or R8 map, besides those of $PERFETTO_PROGUARD_MAP; may be repeated',
+  },
+};
+
+/** @param {string} warning */
+const warn = (warning) => console.error(printable(`Warning: ${warning}`));
+
+/** @param {string | undefined} list @param {string} separator */
+const itemsOf = (list, separator) => list?.split(separator).filter(Boolean) ?? [];
+
+/** Binary output would garble a terminal. @param {string} [outputName] */
+export function refuseTerminal(outputName = '-') {
+  if (outputName === '-' && process.stdout.isTTY)
+    throw new UsageError('the output is binary: name a file, or redirect standard output');
+}
+
+/** @param {string} name @param {number} offset @param {number} size */
+function readPart(name, offset, size) {
+  const fd = fs.openSync(name, 'r');
+  try {
+    const bytes = new Uint8Array(size);
+    return bytes.subarray(0, fs.readSync(fd, bytes, 0, size, offset));
+  } finally {
+    fs.closeSync(fd);
+  }
+}
+
+/**
+ * The maps, opened at once so that a wrong name fails before a long trace is read.
+ * @param {string[]} [flags]
+ */
+export function openMaps(flags = []) {
+  const maps = [...itemsOf(process.env.PERFETTO_PROGUARD_MAP, ':'), ...flags].map((item) => {
+    const [, packageName, name = item] = (!fs.existsSync(item) && item.match(/^([^=/]*)=(.*)$/s)) || [];
+    return {name, packageName, fd: naming('read', name, () => fs.openSync(name, 'r'))};
+  });
+  return {
+    option: maps.map(({name, packageName}) => ({name, packageName})),
+    /** Maps are read from start to end, so a pipe will do. @param {{index: number, size: number}} question */
+    read({index, size}) {
+      const {name, fd} = maps[index];
+      const bytes = new Uint8Array(size);
+      return bytes.subarray(
+        0,
+        naming('read', name, () => fs.readSync(fd, bytes)),
+      );
+    },
+  };
+}
+
+/**
+ * Answers the questions of src/symbols/symbolizer.h. Undefined if no place to search is given.
+ * @param {string[] | undefined} flags
+ * @param {AbortSignal} signal
+ */
+export function binaryAnswerer(flags = [], signal) {
+  const {PERFETTO_BINARY_PATH, PERFETTO_SYMBOLIZER_MODE: mode, BREAKPAD_SYMBOL_DIR: breakpadDir} = process.env;
+  const symbolPaths = [
+    ...flags.flatMap((list) => itemsOf(list, ',')),
+    ...itemsOf(PERFETTO_BINARY_PATH, path.delimiter),
+  ];
+  if (!symbolPaths.length && !breakpadDir) return undefined;
+  if (mode && mode !== 'find' && mode !== 'index')
+    throw new UsageError(`PERFETTO_SYMBOLIZER_MODE must be index or find, not '${mode}'`);
+  /** @type {import('./find-binaries.js').Candidate[]} */
+  let files = [];
+  return (/** @type {any} */ {kind, modules, index, addresses, offset, size}) => {
+    if (kind === 'symbolize') return runLlvmSymbolizer(files[index].name, addresses, signal);
+    if (kind === 'binaries') {
+      files = findBinaries(modules, {symbolPaths, searchesByName: mode === 'find', breakpadDir}, warn);
+      return Buffer.from(JSON.stringify(files));
+    }
+    try {
+      return readPart(files[index].name, offset, size);
+    } catch {
+      // The core warns of a binary that gives nothing, and goes on.
+      return new Uint8Array();
+    }
+  };
+}

@@ -1,0 +1,91 @@
+#include "profile/cpu_samples.h"
+
+#include "base/limits.h"
+#include "profile/text.h"
+
+static const tc_anomaly NOT_UNWOUND = {"perf_sample_not_unwound",
+                                       "CPU samples that the profiler could not read or unwind (whole processes may "
+                                       "be absent)"};
+static const tc_anomaly OVERLOADED = {"perf_sample_overload", "CPU samples lost because the profiler was overloaded"};
+static const tc_anomaly KERNEL_LOSS = {"perf_records_lost", "CPU samples lost in the kernel's buffers"};
+
+struct tc_cpu_samples {
+  tc_stacks *stacks;
+  tc_map profile_by_pid, count_by_stack;
+  uint64_t lost_by_cpu[TC_MAX_CPUS];
+};
+
+tc_cpu_samples *tc_cpu_samples_create(tc_stacks *stacks) {
+  tc_cpu_samples *samples = TC_NEW(stacks->catalog->ctx, tc_cpu_samples);
+  if (samples) samples->stacks = stacks;
+  return samples;
+}
+
+static tc_stack_counts *need_profile(tc_cpu_samples *samples, uint32_t pid, tc_time time) {
+  tc_catalog *catalog = samples->stacks->catalog;
+  uint32_t *number = tc_map_entry(catalog->ctx, &samples->profile_by_pid, pid, 0);
+  if (!number) return NULL;
+  if (!*number) {
+    tc_profile profile = {
+        .kind = TC_PROFILE_PERF, .pid = pid, .time = time, .content = TC_NEW(catalog->ctx, tc_stack_counts)};
+    if (!profile.content || !tc_catalog_add(catalog, &profile)) return NULL;
+    *number = catalog->profiles.count;
+  }
+  tc_profile *profile = catalog->profiles.items[*number - 1];
+  // Samples come one CPU's buffer after another.
+  if (time.state == TC_TIME_KNOWN && time.ns < profile->time.ns) profile->time = time;
+  return profile->content;
+}
+
+static void count_sample(tc_cpu_samples *samples, uint32_t pid, uint32_t stack, tc_time time) {
+  tc_catalog *catalog = samples->stacks->catalog;
+  tc_stack_counts *counts = need_profile(samples, pid, time);
+  if (!counts || !tc_catalog_keeps(catalog, TC_PROFILE_PERF, pid)) return;
+  uint32_t *number = tc_map_entry(catalog->ctx, &samples->count_by_stack, stack, pid);
+  if (number && !*number && TC_VEC_PUSH(catalog->ctx, counts, (tc_stack_count){stack, 0})) *number = counts->count;
+  if (number && *number) counts->items[*number - 1].count++;
+}
+
+void tc_cpu_samples_add(tc_cpu_samples *samples, const tc_sequence *sequence, tc_str perf_sample, tc_time time) {
+  tc_catalog *catalog = samples->stacks->catalog;
+  uint64_t numbers[PB_PerfSample_producer_event] = {0};
+  bool has_callstack = false;
+  TC_EACH_FIELD(field, perf_sample) {
+    if (field.number == PB_PerfSample_producer_event) return;
+    if (field.number < TC_COUNT_OF(numbers)) numbers[field.number] = field.value;
+    has_callstack |= field.number == PB_PerfSample_callstack_iid;
+  }
+  uint64_t lost = numbers[PB_PerfSample_kernel_records_lost];
+  if (lost) {
+    // A lost record may have been of any process.
+    if (!tc_catalog_concerns(catalog, TC_PROFILE_PERF, catalog->filter ? catalog->filter->pid : 0)) return;
+    tc_count_many(catalog->ctx, &KERNEL_LOSS, lost);
+    if (numbers[PB_PerfSample_cpu] < TC_MAX_CPUS) samples->lost_by_cpu[numbers[PB_PerfSample_cpu]] += lost;
+    return;
+  }
+  uint32_t pid = (uint32_t)numbers[PB_PerfSample_pid];
+  uint32_t stack =
+      has_callstack ? tc_stacks_resolve(samples->stacks, sequence, NULL, numbers[PB_PerfSample_callstack_iid]) : 0;
+  if (stack) count_sample(samples, pid, stack, time);
+  if (!tc_catalog_concerns(catalog, TC_PROFILE_PERF, pid)) return;
+  if (has_callstack && !stack) tc_count(catalog->ctx, &TC_UNRESOLVED_SAMPLE);
+  switch (numbers[PB_PerfSample_sample_skipped_reason]) {
+    case PB_PerfSample_SampleSkipReason_PROFILER_SKIP_READ_STAGE:
+    case PB_PerfSample_SampleSkipReason_PROFILER_SKIP_UNWIND_STAGE: tc_count(catalog->ctx, &NOT_UNWOUND); break;
+    case PB_PerfSample_SampleSkipReason_PROFILER_SKIP_UNWIND_ENQUEUE: tc_count(catalog->ctx, &OVERLOADED); break;
+  }
+}
+
+void tc_cpu_samples_end(tc_cpu_samples *samples) {
+  tc_ctx *ctx = samples->stacks->catalog->ctx;
+  tc_buf list = tc_buf_make(ctx);
+  for (uint32_t cpu = 0; cpu < TC_MAX_CPUS; cpu++) {
+    if (!samples->lost_by_cpu[cpu]) continue;
+    if (list.size) tc_text_put(&list, ", ");
+    tc_buf_put_uint(&list, samples->lost_by_cpu[cpu]);
+    tc_text_put(&list, " on CPU ");
+    tc_buf_put_uint(&list, cpu);
+  }
+  if (list.size) tc_warn(ctx, "the kernel lost records: %s", tc_buf_c_string(&list));
+  tc_buf_free(&list);
+}

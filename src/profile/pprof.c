@@ -1,0 +1,143 @@
+#include "profile/pprof.h"
+
+#include "pprof.pb-c.h"
+
+// The subkeys of `ids`. A function's subkey is FUNCTION plus its file.
+enum { STRING, MAPPING, FUNCTION };
+
+struct tc_pprof {
+  const tc_stacks *stacks;
+  tc_catalog *catalog;
+  tc_buf *out;
+  // Of the open file.
+  tc_map ids;
+  uint32_t string_count, mapping_count, function_count, location_count, value_count;
+  TC_VEC(Tc__Pprof__Line) lines;
+  TC_VEC(Tc__Pprof__Line *) line_pointers;
+  tc_buf text;
+};
+
+tc_pprof *tc_pprof_create(const tc_stacks *stacks, tc_buf *out) {
+  tc_pprof *pprof = TC_NEW(out->ctx, tc_pprof);
+  if (pprof) *pprof = (tc_pprof){stacks, stacks->catalog, out, .text = tc_buf_make(out->ctx)};
+  return pprof;
+}
+
+// `list_bytes` bounds the one long list or text in the message, which saves a pass to measure it.
+static void put(tc_pprof *pprof, const Tc__Pprof__Profile *profile, size_t list_bytes) {
+  const size_t other_bytes = 128;
+  uint8_t *room = tc_buf_reserve(pprof->out, list_bytes + other_bytes);
+  if (room) pprof->out->size += protobuf_c_message_pack(&profile->base, room);
+}
+
+static void put_string(tc_pprof *pprof, tc_str text) {
+  Tc__Pprof__Profile profile = TC__PPROF__PROFILE__INIT;
+  profile.n_string_table = 1;
+  profile.string_table = &(ProtobufCBinaryData){text.size, (uint8_t *)text.data};
+  put(pprof, &profile, text.size);
+}
+
+// Finds or makes the id of a thing in this file. Returns whether it is new, and so has to be written.
+static bool need_id(tc_pprof *pprof, uint64_t key, uint64_t subkey, uint32_t *count, uint32_t *id) {
+  uint32_t *known = tc_map_entry(pprof->out->ctx, &pprof->ids, key, subkey);
+  bool is_new = known && !*known;
+  if (is_new) *known = ++*count;
+  *id = known ? *known : 0;
+  return is_new;
+}
+
+static uint32_t need_string(tc_pprof *pprof, uint32_t string) {
+  uint32_t id = 0;
+  if (string && need_id(pprof, string, STRING, &pprof->string_count, &id)) {
+    put_string(pprof, tc_catalog_string(pprof->catalog, string));
+  }
+  return id;
+}
+
+static uint32_t need_text(tc_pprof *pprof, tc_str text) {
+  return need_string(pprof, tc_catalog_intern(pprof->catalog, text));
+}
+
+void tc_pprof_start(tc_pprof *pprof, const char *sample_types) {
+  tc_map_free(pprof->out->ctx, &pprof->ids);
+  pprof->string_count = pprof->mapping_count = pprof->function_count = pprof->location_count = pprof->value_count = 0;
+  put_string(pprof, TC_STR(""));
+  for (tc_str rest = tc_str_of(sample_types); rest.size; pprof->value_count++) {
+    Tc__Pprof__ValueType type = TC__PPROF__VALUE_TYPE__INIT;
+    type.type = need_text(pprof, tc_str_split(&rest, '/'));
+    type.unit = need_text(pprof, tc_str_split(&rest, ','));
+    Tc__Pprof__Profile profile = TC__PPROF__PROFILE__INIT;
+    profile.n_sample_type = 1;
+    profile.sample_type = (Tc__Pprof__ValueType *[]){&type};
+    put(pprof, &profile, 0);
+  }
+}
+
+static uint32_t need_mapping(tc_pprof *pprof, uint32_t number) {
+  Tc__Pprof__Mapping mapping = TC__PPROF__MAPPING__INIT;
+  if (!number || !need_id(pprof, number, MAPPING, &pprof->mapping_count, &mapping.id)) return mapping.id;
+  const tc_mapping *source = tc_stacks_mapping(pprof->stacks, number);
+  mapping.memory_start = source->start;
+  mapping.memory_limit = source->end;
+  mapping.file_offset = source->exact_offset;
+  mapping.filename = need_string(pprof, source->name);
+  pprof->text.size = 0;
+  tc_put_build_id(&pprof->text, tc_catalog_string(pprof->catalog, source->build_id));
+  mapping.build_id = need_text(pprof, tc_buf_view(&pprof->text));
+  // There are no addresses, so pprof should not go looking for the binary.
+  mapping.has_functions = true;
+  Tc__Pprof__Profile profile = TC__PPROF__PROFILE__INIT;
+  profile.n_mapping = 1;
+  profile.mapping = (Tc__Pprof__Mapping *[]){&mapping};
+  put(pprof, &profile, 0);
+  return mapping.id;
+}
+
+static uint32_t need_function(tc_pprof *pprof, const tc_pprof_line *line) {
+  Tc__Pprof__Function function = TC__PPROF__FUNCTION__INIT;
+  uint64_t names = (uint64_t)line->name << 32 | line->system_name;
+  if (!need_id(pprof, names, (uint64_t)FUNCTION + line->file, &pprof->function_count, &function.id)) return function.id;
+  function.name = need_string(pprof, line->name);
+  function.system_name = need_string(pprof, line->system_name);
+  function.filename = need_string(pprof, line->file);
+  Tc__Pprof__Profile profile = TC__PPROF__PROFILE__INIT;
+  profile.n_function = 1;
+  profile.function = (Tc__Pprof__Function *[]){&function};
+  put(pprof, &profile, 0);
+  return function.id;
+}
+
+uint32_t tc_pprof_add_location(tc_pprof *pprof, uint32_t mapping, const tc_pprof_line *lines, uint32_t count) {
+  const size_t max_line_bytes = 16;
+  tc_ctx *ctx = pprof->out->ctx;
+  Tc__Pprof__Location location = TC__PPROF__LOCATION__INIT;
+  location.id = ++pprof->location_count;
+  if (!TC_VEC_RESERVE(ctx, &pprof->lines, count) || !TC_VEC_RESERVE(ctx, &pprof->line_pointers, count)) return 0;
+  for (uint32_t index = 0; index < count; index++) {
+    Tc__Pprof__Line *line = pprof->line_pointers.items[index] = &pprof->lines.items[index];
+    *line = (Tc__Pprof__Line)TC__PPROF__LINE__INIT;
+    line->function_id = need_function(pprof, &lines[index]);
+    line->line = lines[index].number;
+  }
+  location.mapping_id = need_mapping(pprof, mapping);
+  location.n_line = count;
+  location.line = pprof->line_pointers.items;
+  Tc__Pprof__Profile profile = TC__PPROF__PROFILE__INIT;
+  profile.n_location = 1;
+  profile.location = (Tc__Pprof__Location *[]){&location};
+  put(pprof, &profile, count * max_line_bytes);
+  return location.id;
+}
+
+void tc_pprof_add_sample(tc_pprof *pprof, const uint32_t *locations, uint32_t depth, const uint64_t *values) {
+  const size_t max_id_bytes = 5;
+  Tc__Pprof__Sample sample = TC__PPROF__SAMPLE__INIT;
+  sample.n_location_id = depth;
+  sample.location_id = (uint32_t *)locations;
+  sample.n_value = pprof->value_count;
+  sample.value = (int64_t *)values;
+  Tc__Pprof__Profile profile = TC__PPROF__PROFILE__INIT;
+  profile.n_sample = 1;
+  profile.sample = (Tc__Pprof__Sample *[]){&sample};
+  put(pprof, &profile, depth * max_id_bytes);
+}

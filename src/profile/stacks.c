@@ -1,0 +1,178 @@
+#include "profile/stacks.h"
+
+#include "base/numbers.h"
+#include "profile/text.h"
+
+const tc_anomaly TC_UNRESOLVED_SAMPLE = {"profile_sample_unresolved",
+                                         "profile samples whose callstack is unknown, empty or too long, dropped"};
+
+// A memo with this bit says that the entry did not resolve, and how many entries there were at the time.
+static const uint32_t UNRESOLVED = 1U << 31;
+// A longer name of a mapping is cut: no system allows such a path.
+enum { MAX_PATH_BYTES = 8192 };
+// Breakpad's module ids, which Chrome records, are text of this length.
+enum { TEXT_BUILD_ID_BYTES = 33 };
+
+typedef struct {
+  tc_stacks *stacks;
+  const tc_sequence *sequence;
+  // NULL unless it has entries.
+  const tc_dump_tables *own;
+} lookup;
+
+// A dump has one table for all kinds of string.
+static uint32_t own_table_of(uint32_t table) {
+  switch (table) {
+    case PB_InternedData_callstacks: return PB_ProfilePacket_callstacks;
+    case PB_InternedData_frames: return PB_ProfilePacket_frames;
+    case PB_InternedData_mappings: return PB_ProfilePacket_mappings;
+    default: return PB_ProfilePacket_strings;
+  }
+}
+
+void tc_dump_tables_add(tc_ctx *ctx, tc_dump_tables *tables, const tc_field *field) {
+  if (field->number > PB_ProfilePacket_mappings) return;
+  uint64_t iid = tc_find_field(field->bytes, PB_InternedString_iid).value;
+  uint32_t *index = tc_map_entry(ctx, &tables->entry_by_iid, iid, field->number);
+  if (!index || *index) return;
+  tc_str content = tc_arena_copy(ctx, &tables->arena, field->bytes);
+  tc_interned entry = {.content = content, .text = tc_find_field(content, PB_InternedString_str).bytes};
+  if (TC_VEC_PUSH(ctx, &tables->entries, entry)) *index = tables->entries.count;
+}
+
+void tc_dump_tables_free(tc_ctx *ctx, tc_dump_tables *tables) {
+  tc_arena_free(ctx, &tables->arena);
+  tc_map_free(ctx, &tables->entry_by_iid);
+  TC_VEC_FREE(ctx, &tables->entries);
+}
+
+// What a sequence's entry means beside a dump's own tables holds for that dump only, so it is read through `copy`.
+static tc_interned *find_beside_own(const lookup *in, uint32_t table, uint64_t iid, tc_interned *copy) {
+  uint32_t index = tc_map_get(&in->own->entry_by_iid, iid, own_table_of(table));
+  if (index) return &in->own->entries.items[index - 1];
+  const tc_interned *entry = tc_sequence_find(in->sequence, table, iid);
+  if (!entry) return NULL;
+  *copy = *entry;
+  copy->memo = 0;
+  return copy;
+}
+
+static tc_interned *find(const lookup *in, uint32_t table, uint64_t iid, tc_interned *copy) {
+  return in->own ? find_beside_own(in, table, iid, copy) : tc_sequence_find(in->sequence, table, iid);
+}
+
+static bool resolve_string(const lookup *in, uint32_t table, uint64_t iid, uint32_t *string) {
+  tc_interned copy, *entry = iid ? find(in, table, iid, &copy) : NULL;
+  if (entry && !entry->memo) entry->memo = tc_catalog_intern(in->stacks->catalog, entry->text);
+  *string = entry ? entry->memo : 0;
+  return entry || !iid;
+}
+
+static bool append_path_parts(const lookup *in, const tc_field *field, tc_buf *path) {
+  tc_values ids = tc_values_of(field, TC_WIRE_VARINT);
+  for (uint64_t iid; tc_values_next(&ids, &iid);) {
+    tc_interned copy, *part = find(in, PB_InternedData_mapping_paths, iid, &copy);
+    if (!part || path->size > MAX_PATH_BYTES) return false;
+    tc_text_put(path, "/");
+    tc_buf_put(path, tc_str_first(part->text, MAX_PATH_BYTES));
+  }
+  return true;
+}
+
+static uint32_t read_mapping(const lookup *in, tc_str message) {
+  tc_catalog *catalog = in->stacks->catalog;
+  tc_mapping mapping = {0};
+  tc_buf path = tc_buf_make(catalog->ctx);
+  bool path_goes_on = true, is_known = true;
+  TC_EACH_FIELD(field, message) {
+    switch (field.number) {
+      case PB_Mapping_build_id:
+        is_known = resolve_string(in, PB_InternedData_build_ids, field.value, &mapping.build_id);
+        break;
+      case PB_Mapping_start: mapping.start = field.value; break;
+      case PB_Mapping_end: mapping.end = field.value; break;
+      case PB_Mapping_start_offset: mapping.start_offset = field.value; break;
+      case PB_Mapping_exact_offset: mapping.exact_offset = field.value; break;
+      case PB_Mapping_load_bias: mapping.load_bias = field.value; break;
+      case PB_Mapping_path_string_ids: path_goes_on = path_goes_on && append_path_parts(in, &field, &path); break;
+    }
+  }
+  tc_str name = tc_buf_view(&path);
+  mapping.name = tc_catalog_intern(catalog, tc_str_skip(name, tc_text_has_prefix(name, "//")));
+  tc_buf_free(&path);
+  if (!is_known) return 0;
+  return tc_pool_add(catalog->ctx, &in->stacks->mappings, (tc_str){(const uint8_t *)&mapping, sizeof mapping});
+}
+
+// Reads an entry at its first use. One that fails is read again only when more entries have arrived.
+TC_INLINE uint32_t resolve(const lookup *in, uint32_t table, uint64_t iid, uint32_t (*read)(const lookup *, tc_str)) {
+  tc_interned copy, *entry = find(in, table, iid, &copy);
+  if (!entry) return 0;
+  if (entry->memo && entry->memo < UNRESOLVED) return entry->memo;
+  uint32_t failure = UNRESOLVED | in->sequence->entries.count;
+  if (entry->memo == failure || entry->content.size > TC_MAX_CALLSTACK_BYTES) return 0;
+  uint32_t number = read(in, entry->content);
+  entry->memo = number ? number : failure;
+  return number;
+}
+
+__attribute__((noinline)) static uint32_t read_frame(const lookup *in, tc_str message) {
+  tc_frame frame = {0};
+  uint64_t mapping_iid = 0, name_iid = 0, file_iid = 0;
+  TC_EACH_FIELD(field, message) {
+    switch (field.number) {
+      case PB_Frame_function_name_id: name_iid = field.value; break;
+      case PB_Frame_mapping_id: mapping_iid = field.value; break;
+      case PB_Frame_rel_pc: frame.rel_pc = field.value; break;
+      case PB_Frame_source_path_iid: file_iid = field.value; break;
+      case PB_Frame_line_number: frame.line = (uint32_t)field.value; break;
+    }
+  }
+  frame.mapping =
+      mapping_iid ? resolve(in, PB_InternedData_mappings, mapping_iid, read_mapping) : read_mapping(in, TC_STR(""));
+  if (!frame.mapping || !resolve_string(in, PB_InternedData_function_names, name_iid, &frame.name) ||
+      !resolve_string(in, PB_InternedData_source_paths, file_iid, &frame.file)) {
+    return 0;
+  }
+  return tc_pool_add(in->stacks->catalog->ctx, &in->stacks->frames, (tc_str){(const uint8_t *)&frame, sizeof frame});
+}
+
+static uint32_t read_stack(const lookup *in, tc_str message) {
+  tc_stacks *stacks = in->stacks;
+  tc_ctx *ctx = stacks->catalog->ctx;
+  if (!TC_VEC_RESERVE(ctx, &stacks->scratch, message.size)) return 0;
+  stacks->frames_visited += message.size;
+  uint32_t depth = 0;
+  tc_cursor cursor = tc_cursor_over(message);
+  for (tc_field field; tc_cursor_next(&cursor, &field);) {
+    if (field.number != PB_Callstack_frame_ids) continue;
+    tc_values ids = tc_values_of(&field, TC_WIRE_VARINT);
+    for (uint64_t iid; tc_values_next(&ids, &iid);) {
+      uint32_t frame = resolve(in, PB_InternedData_frames, iid, read_frame);
+      if (!frame) return 0;
+      stacks->scratch.items[depth++] = frame;
+    }
+  }
+  return tc_pool_add(ctx, &stacks->stacks, (tc_str){(const uint8_t *)stacks->scratch.items, depth * sizeof(uint32_t)});
+}
+
+uint32_t tc_stacks_resolve(tc_stacks *stacks, const tc_sequence *sequence, const tc_dump_tables *own, uint64_t iid) {
+  lookup in = {stacks, sequence, own && own->entries.count ? own : NULL};
+  return resolve(&in, PB_InternedData_callstacks, iid, read_stack);
+}
+
+uint32_t tc_stacks_resolve_frame(tc_stacks *stacks, const tc_sequence *sequence, uint64_t iid) {
+  lookup in = {stacks, sequence, NULL};
+  return resolve(&in, PB_InternedData_frames, iid, read_frame);
+}
+
+void tc_put_build_id(tc_buf *out, tc_str build_id) {
+  if (build_id.size == TEXT_BUILD_ID_BYTES) {
+    tc_buf_put(out, build_id);
+    return;
+  }
+  for (size_t at = 0; at < build_id.size; at++) {
+    uint8_t *room = tc_buf_reserve(out, TC_NUMBER_ROOM);
+    if (room) tc_buf_commit(out, tc_print_hex(room, build_id.data[at], 2));
+  }
+}

@@ -1,0 +1,79 @@
+// Turns a sequence's interned callstacks into stacks, frames and mappings that outlive it. Each is kept once, under a
+// number from 1, so memory follows the distinct stacks and not the trace.
+#pragma once
+
+#include "decode/sequences.h"
+#include "fields.h"
+#include "profile/catalog.h"
+
+#define TC_PROFILE_TABLES                                                                                              \
+  (TC_TABLE(callstacks) | TC_TABLE(frames) | TC_TABLE(mappings) | TC_TABLE(function_names) | TC_TABLE(mapping_paths) | \
+   TC_TABLE(build_ids) | TC_TABLE(source_paths))
+
+// Of one interned callstack, frame or mapping. Recorders stop unwinding at about 1,000 frames, or 4 KB.
+enum { TC_MAX_CALLSTACK_BYTES = 64 << 10 };
+
+// These two are compared as bytes, and so have no padding. Names, files and build ids are strings of the catalog.
+typedef struct {
+  uint64_t start, end, start_offset, exact_offset, load_bias;
+  uint32_t name;
+  uint32_t build_id;
+} tc_mapping;
+
+typedef struct {
+  uint64_t rel_pc;
+  uint32_t mapping;
+  uint32_t name;
+  uint32_t file;
+  uint32_t line;
+} tc_frame;
+
+typedef struct {
+  // From root to leaf.
+  const uint32_t *frames;
+  uint32_t depth;
+} tc_stack;
+
+// The tables that Android 10 put in the heap dump itself. A zeroed one is empty.
+typedef struct {
+  tc_arena arena;
+  tc_map entry_by_iid;
+  TC_VEC(tc_interned) entries;
+} tc_dump_tables;
+
+// Set `catalog` and zero the rest.
+typedef struct {
+  tc_catalog *catalog;
+  tc_pool mappings, frames, stacks;
+  TC_VEC(uint32_t) scratch;
+  // Grows with the work done, so that a caller can keep its steps short.
+  uint64_t frames_visited;
+} tc_stacks;
+
+// Takes a field of a ProfilePacket, if it is an entry of those tables.
+void tc_dump_tables_add(tc_ctx *ctx, tc_dump_tables *tables, const tc_field *field);
+void tc_dump_tables_free(tc_ctx *ctx, tc_dump_tables *tables);
+
+// 0 if an id on the way is unknown, or the stack is empty. `own` may be NULL.
+uint32_t tc_stacks_resolve(tc_stacks *stacks, const tc_sequence *sequence, const tc_dump_tables *own, uint64_t iid);
+uint32_t tc_stacks_resolve_frame(tc_stacks *stacks, const tc_sequence *sequence, uint64_t iid);
+extern const tc_anomaly TC_UNRESOLVED_SAMPLE;
+
+static inline uint32_t tc_stacks_frame_count(const tc_stacks *stacks) { return stacks->frames.strings.count; }
+static inline uint32_t tc_stacks_count(const tc_stacks *stacks) { return stacks->stacks.strings.count; }
+
+static inline const tc_mapping *tc_stacks_mapping(const tc_stacks *stacks, uint32_t mapping) {
+  return (const tc_mapping *)stacks->mappings.strings.items[mapping - 1].data;
+}
+
+static inline const tc_frame *tc_stacks_frame(const tc_stacks *stacks, uint32_t frame) {
+  return (const tc_frame *)stacks->frames.strings.items[frame - 1].data;
+}
+
+static inline tc_stack tc_stacks_get(const tc_stacks *stacks, uint32_t stack) {
+  tc_str bytes = stacks->stacks.strings.items[stack - 1];
+  return (tc_stack){(const uint32_t *)bytes.data, (uint32_t)(bytes.size / sizeof(uint32_t))};
+}
+
+// Appends a build id as tools print it.
+void tc_put_build_id(tc_buf *out, tc_str build_id);
