@@ -28,6 +28,7 @@ struct tc_text_reader {
     tc_buf text;
     size_t taken;
     tc_position position;
+    tc_location place;
   } system;
 };
 
@@ -47,6 +48,7 @@ tc_text_reader *tc_text_reader_create(tc_ctx *ctx, tc_input *input) {
 void tc_text_reader_keep_empty_events(tc_text_reader *reader) { reader->json.keeps_empty_events = true; }
 tc_json_fault tc_text_reader_liberty(const tc_text_reader *reader) { return reader->json.scanner.liberty; }
 bool tc_text_reader_is_in_json(const tc_text_reader *reader) { return reader->section == JSON; }
+tc_location tc_text_reader_system_trace_place(const tc_text_reader *reader) { return reader->system.place; }
 
 static void start_lines(tc_text_reader *self, bool is_quoted) {
   self->lines = (tc_line_reader){.is_quoted = is_quoted, .event_count = self->lines.event_count};
@@ -93,6 +95,7 @@ static tc_text_state next_in_json(tc_text_reader *self, tc_str *view, bool is_la
   if (state == TC_TEXT_MEMBER && item->text.data[0] == '"' && tc_str_equals(item->key, TC_STR("systemTraceEvents"))) {
     start_lines(self, false);
     self->system.is_open = true;
+    self->system.place = item->place;
     self->system.has_started = self->system.has_ended = false;
     self->system.position = (tc_position){.line = 1};
     return GO_ON;
