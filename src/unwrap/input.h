@@ -26,11 +26,8 @@ uint64_t tc_input_fed_bytes(const tc_input *input);
 // Those of the fed bytes that have been used.
 uint64_t tc_input_used_bytes(const tc_input *input);
 
-// Finds the format inside any wrappings. Ready at once after the first time. An empty file fails the job, and so does
-// one that is plainly of a kind that we do not read, such as UTF-16.
+// Finds the format inside any wrappings. Ready at once after the first time. An empty file fails the job.
 tc_input_state tc_input_open(tc_input *input);
-// Call this first to have tc_input_open refuse nothing.
-void tc_input_take_any_text(tc_input *input);
 // Whether tc_input_open said "starved" only to end a long step. Feeding it then is harmless, but needless.
 bool tc_input_is_pausing(const tc_input *input);
 tc_format tc_input_format(const tc_input *input);
@@ -38,6 +35,8 @@ tc_format tc_input_format(const tc_input *input);
 tc_format tc_input_wrapping(const tc_input *input, size_t index);
 // Fails the job, saying that the file is not a trace. Returns false.
 bool tc_input_refuse(tc_input *input);
+// Whether the file is plainly of a kind that we do not convert, such as UTF-16, which tc_input_refuse will name.
+bool tc_input_has_obstacle(const tc_input *input);
 
 // Valid until the next fill or feed.
 tc_str tc_input_window(const tc_input *input);

@@ -121,25 +121,28 @@ static tc_packets_state refill(tc_packets *packets) {
   }
 }
 
-// Returns whether the packet is one of compressed packets. If they can be read, they become the next level.
-static bool open_compressed(tc_packets *packets, const tc_packet *packet) {
-  for (uint32_t index = 0; index < packet->payload_count; index++) {
-    const tc_payload *payload = &packet->payloads[index];
-    bool is_zstd = payload->number == PB_TracePacket_zstd_compressed_packets;
-    if (!is_zstd && payload->number != PB_TracePacket_compressed_packets) continue;
-    if (packets->depth == TC_MAX_COMPRESSION_LAYERS) {
-      skip_damaged(packets, &DEEP_COMPRESSED);
-      return true;
-    }
-    tc_buf *bytes = &packets->levels[packets->depth + 1].bytes;
-    if (is_zstd ? tc_inflate_zstd(payload->bytes, bytes) : tc_inflate(payload->bytes, bytes)) {
-      packets->levels[++packets->depth].cursor = tc_cursor_over(tc_buf_view(bytes));
-    } else {
-      skip_damaged(packets, &DAMAGED_COMPRESSED);
-    }
-    return true;
+const tc_payload *tc_packet_compressed(const tc_packet *packet) {
+  for (const tc_payload *payload = packet->payloads; payload < packet->payloads + packet->payload_count; payload++) {
+    uint32_t number = payload->number;
+    if (number == PB_TracePacket_compressed_packets || number == PB_TracePacket_zstd_compressed_packets) return payload;
   }
-  return false;
+  return NULL;
+}
+
+// If the packets can be read, they become the next level.
+static bool open_compressed(tc_packets *packets, const tc_payload *payload) {
+  if (packets->depth == TC_MAX_COMPRESSION_LAYERS) {
+    skip_damaged(packets, &DEEP_COMPRESSED);
+    return false;
+  }
+  tc_buf *bytes = &packets->levels[packets->depth + 1].bytes;
+  bool is_zstd = payload->number == PB_TracePacket_zstd_compressed_packets;
+  if (!(is_zstd ? tc_inflate_zstd(payload->bytes, bytes) : tc_inflate(payload->bytes, bytes))) {
+    skip_damaged(packets, &DAMAGED_COMPRESSED);
+    return false;
+  }
+  packets->levels[++packets->depth].cursor = tc_cursor_over(tc_buf_view(bytes));
+  return true;
 }
 
 static tc_packets_state open_input(tc_packets *packets) {
@@ -182,11 +185,11 @@ tc_packets_state tc_packets_next(tc_packets *packets, tc_packet *packet) {
       continue;
     }
     packet->depth = depth;
-    bool is_compressed = open_compressed(packets, packet);
-    if (is_compressed && packets->depth == depth) continue;
+    const tc_payload *compressed = tc_packet_compressed(packet);
+    if (compressed && !open_compressed(packets, compressed)) continue;
     if (!depth) packets->last_good_end = tc_input_offset(packets->input);
     if (!field.bytes.size && !packets->keeps_empty) continue;
-    return is_compressed ? TC_PACKETS_COMPRESSED : TC_PACKETS_PACKET;
+    return compressed ? TC_PACKETS_COMPRESSED : TC_PACKETS_PACKET;
   }
   return TC_PACKETS_ENDED;
 }

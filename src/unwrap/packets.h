@@ -53,3 +53,5 @@ tc_packets_state tc_packets_next(tc_packets *packets, tc_packet *packet);
 
 // Reads the top level of one TracePacket. False if it is malformed.
 TC_MUST_CHECK bool tc_packet_parse(tc_ctx *ctx, tc_str bytes, tc_packet *packet);
+// Its zlib or zstd compressed packets, or NULL.
+const tc_payload *tc_packet_compressed(const tc_packet *packet);

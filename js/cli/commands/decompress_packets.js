@@ -1,11 +1,3 @@
-import {runToOutput} from '../run.js';
+import {packetTool} from '../packet-tool.js';
 
-/** @type {import('../command.js').Command} */
-export const command = {
-  summary: 'Write a trace again without its compression',
-  operands: '[IN [OUT]]',
-  flags: {},
-  async run(operands, _, signal) {
-    await runToOutput(operands, {mode: 'decompress_packets'}, {module: 'traceconv_tools', signal});
-  },
-};
+export const command = packetTool('decompress_packets', 'Write a trace again without its compression');
