@@ -26,6 +26,7 @@ struct tc_input {
   // How many layers lie around the host's bytes, if those are a file in an archive.
   size_t outer_depth;
   const char *obstacle;
+  bool takes_any_text;
   bool is_pausing;
   bool is_open;
   bool is_incomplete;
@@ -149,10 +150,11 @@ tc_input_state tc_input_open(tc_input *input) {
   input->is_pausing = state == TC_INPUT_READY && !input->is_open;
   if (tc_failed(input->ctx)) return TC_INPUT_ENDED;
   if (!input->is_open) return TC_INPUT_STARVED;
-  if (!was_open && !tc_input_window(input).size) tc_input_refuse(input);
+  if (!was_open && !tc_input_window(input).size && !input->takes_any_text) tc_input_refuse(input);
   return tc_failed(input->ctx) ? TC_INPUT_ENDED : TC_INPUT_READY;
 }
 
+void tc_input_take_any_text(tc_input *input) { input->takes_any_text = true; }
 bool tc_input_has_obstacle(const tc_input *input) { return input->obstacle; }
 bool tc_input_is_pausing(const tc_input *input) { return input->is_pausing; }
 

@@ -28,6 +28,8 @@ uint64_t tc_input_used_bytes(const tc_input *input);
 
 // Finds the format inside any wrappings. Ready at once after the first time. An empty file fails the job.
 tc_input_state tc_input_open(tc_input *input);
+// For files that are no traces: call this first, and tc_input_open accepts an empty one.
+void tc_input_take_any_text(tc_input *input);
 // Whether tc_input_open said "starved" only to end a long step. Feeding it then is harmless, but needless.
 bool tc_input_is_pausing(const tc_input *input);
 tc_format tc_input_format(const tc_input *input);
