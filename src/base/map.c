@@ -48,6 +48,11 @@ void tc_map_remove(tc_map *map, uint64_t key, uint64_t subkey) {
   map->count--;
 }
 
+void tc_map_clear(tc_map *map) {
+  if (map->count) memset(map->slots, 0, ((size_t)map->mask + 1) * sizeof *map->slots);
+  map->count = 0;
+}
+
 void tc_map_free(tc_ctx *ctx, tc_map *map) {
   tc_free(ctx, map->slots);
   *map = (tc_map){0};

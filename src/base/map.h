@@ -43,5 +43,6 @@ TC_MUST_CHECK uint32_t *tc_map_entry(tc_ctx *ctx, tc_map *map, uint64_t key, uin
 // False when out of memory.
 bool tc_map_set(tc_ctx *ctx, tc_map *map, uint64_t key, uint64_t subkey, uint32_t value);
 void tc_map_remove(tc_map *map, uint64_t key, uint64_t subkey);
-// Leaves it empty and usable.
+// Both leave it empty and usable. The first keeps its memory.
+void tc_map_clear(tc_map *map);
 void tc_map_free(tc_ctx *ctx, tc_map *map);

@@ -130,6 +130,7 @@ static tc_step run_mode(tc_job *job) {
   if (job->last_step == TC_STEP_OUTPUT) env->output.size = 0;
   tc_step step = job->postponed ? job->postponed : job->mode->step(job->mode_state);
   job->postponed = TC_STEP_BUSY;
+  if (step == TC_STEP_NEED_INPUT && tc_input_is_pausing(env->input)) step = TC_STEP_BUSY;
   update_progress(job);
   if (tc_env_output_is_full(env) || (env->output.size && (step == TC_STEP_FILE || step == TC_STEP_DONE))) {
     job->postponed = step;

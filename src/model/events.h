@@ -19,6 +19,9 @@ typedef struct {
   int64_t tid;
 } tc_place;
 
+// The made-up process whose threads are the CPUs. No kernel gives such a pid.
+enum { TC_CPUS_PID = INT32_MAX };
+
 // A slice, an instant, or an event that is neither.
 typedef struct {
   int64_t ts_ns;
@@ -27,7 +30,7 @@ typedef struct {
   // Of an 'I': 't', 'p' or 'g'.
   char instant_scope;
   bool is_state;
-  // An atrace marker, not a track event.
+  // It comes from kernel events, such as atrace markers.
   bool is_marker;
   // Whether the thread's clocks apply, and which of them were read.
   bool has_thread_ns, has_instructions;
@@ -84,6 +87,8 @@ typedef struct {
   tc_str name, category;
   // Both ends are on tracks of threads, as JSON needs, and the input does not spell the arrow out itself.
   bool is_drawn;
+  // Counts from 1.
+  uint64_t number;
 } tc_arrow;
 
 typedef enum {
@@ -110,7 +115,7 @@ typedef struct {
   // Other events: a field number of FtraceEvent, whose type is in the trace's `ftrace_schema`, and its message.
   // The number is 0 for a text line of an event that we do not parse.
   uint32_t number;
-  tc_str payload;
+  tc_str name, payload;
   // The kernel symbol that the event's one symbolised field stands for, and that field's number, or 0.
   uint32_t symbol_field;
   tc_str symbol;

@@ -84,6 +84,8 @@ enum {
   TC_HAS_FLOWS = 16,        // A length and flow ids: each 8 bytes, and a byte that says whether it terminates
 };
 
+enum { TC_FLOW_ID_BYTES = 9 };
+
 // A counter value is a varint of its track, shifted left past these flags, and then the value: a varint, or the 8
 // bytes of a double. With TC_VALUE_HAS_SUM the running sum follows in the same form, for a descriptor still to come.
 enum { TC_VALUE_IS_DOUBLE = 1, TC_VALUE_HAS_SUM = 2, TC_VALUE_IS_EXTRA = 4, TC_VALUE_FLAG_BITS = 3 };

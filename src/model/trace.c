@@ -1,7 +1,5 @@
 #include "model/trace.h"
 
-#include "base/limits.h"
-
 // Chrome's traces of hundreds of MB need about 2 MB.
 enum { POOL_CAP_BYTES = 24 << 20, MAX_POOLED_BYTES = 4 << 10 };
 enum { DEFAULT_KERNEL_VERSION = 4004 };
@@ -16,6 +14,7 @@ tc_trace *tc_trace_create(tc_ctx *ctx, uint64_t memory_bytes) {
                       .last_ns = INT64_MIN};
   for (int lane = 0; lane < TC_LANE_COUNT; lane++) trace->lanes[lane] = tc_store_create(trace->spool);
   trace->waiting = tc_store_create(trace->spool);
+  trace->flow_points = tc_store_create(trace->spool);
   tc_trace_add_track(trace, TC_TRACK_DEFAULT);
   return tc_failed(ctx) ? NULL : trace;
 }
@@ -39,8 +38,31 @@ uint32_t tc_trace_named_track(tc_trace *trace, uint16_t group, tc_track_kind kin
   if (index == TC_NONE) return TC_NONE;
   tc_track *track = &trace->tracks.items[index];
   track->name = track->path = name_id;
+  track->has_path = true;
   track->process = process;
   return *entry = index;
+}
+
+static void put_path(const tc_trace *trace, const tc_track *track, tc_buf *path) {
+  if (track->kind <= TC_TRACK_PROCESS) return;
+  if (track->parent != TC_NONE) put_path(trace, &trace->tracks.items[track->parent], path);
+  if (track->name && path->size) tc_buf_put_byte(path, '/');
+  tc_buf_put(path, tc_trace_string(trace, track->name));
+}
+
+void tc_trace_need_path(tc_trace *trace, uint32_t track) {
+  tc_track *named = &trace->tracks.items[track];
+  if (named->has_path || named->is_broken) return;
+  tc_buf path = tc_buf_make(trace->ctx);
+  put_path(trace, named, &path);
+  named->path = tc_trace_intern(trace, tc_buf_view(&path));
+  named->has_path = true;
+  tc_buf_free(&path);
+}
+
+bool tc_trace_need_event_schema(tc_trace *trace) {
+  if (!trace->event_schema) trace->event_schema = tc_schema_create(trace->ctx, &tc_schema_track_event);
+  return trace->event_schema != NULL;
 }
 
 tc_buf *tc_trace_metadata(tc_trace *trace, tc_str key) {

@@ -1,6 +1,7 @@
 // A trace between decoding and writing: its records, and the tables that they refer to.
 #pragma once
 
+#include "base/limits.h"
 #include "base/pool.h"
 #include "decode/clocks.h"
 #include "model/events.h"
@@ -8,8 +9,6 @@
 #include "store/store.h"
 #include "wire/encode.h"
 #include "wire/schema.h"
-
-typedef struct tc_lookups tc_lookups;
 
 typedef struct {
   uint32_t key;  // In the pool
@@ -20,6 +19,8 @@ typedef struct {
   tc_ctx *ctx;
   tc_spool *spool;
   tc_store *lanes[TC_LANE_COUNT];
+  // Filled and emptied by each replay of the events lane.
+  tc_store *flow_points;
   tc_pool strings;
   size_t pooled_bytes;
   TC_VEC(tc_track) tracks;
@@ -31,8 +32,9 @@ typedef struct {
   // NULL until needed. The second includes the trace's own extensions.
   tc_schema *ftrace_schema, *event_schema;
   const tc_schema_type *ftrace_event_type;
-  // Translations, symbols and deobfuscated names, which apply to the whole trace.
-  tc_lookups *lookups;
+  // See model/lookups.h. The second has a bit for each table that is not empty.
+  tc_map lookups;
+  uint32_t lookup_tables;
   TC_VEC(tc_metadata_item) metadata;
   tc_map metadata_by_key;
 
@@ -40,9 +42,15 @@ typedef struct {
   int64_t ftrace_start_ns, ftrace_settled_ns;
   // major * 1000 + minor
   uint32_t kernel_version;
-  bool has_kernel_events;
+  // These two are set by the first replay of the system lane, which also adds its events to the span.
+  bool has_identities, has_kernel_events;
+  // Track events that the loader was not asked to keep.
+  uint64_t unstored_events;
   // The span of the events, without descriptors and the like. INT64_MAX and INT64_MIN if there are none.
   int64_t first_ns, last_ns;
+  // What replays have met so far: the latest end of a slice, and a bit for each CPU that was given slices.
+  int64_t last_slice_end_ns;
+  uint8_t cpus_with_slices[TC_MAX_CPUS / 8];
 
   // The input was JSON, so the JSON writer adds no names or members of its own.
   bool is_from_json;
@@ -60,6 +68,12 @@ tc_trace *tc_trace_create(tc_ctx *ctx, uint64_t memory_bytes);
 uint32_t tc_trace_add_track(tc_trace *trace, tc_track_kind kind);
 // The track of this kind, name and process (or TC_NONE), made if it is new. `group` keeps callers' tracks apart.
 uint32_t tc_trace_named_track(tc_trace *trace, uint16_t group, tc_track_kind kind, uint32_t process, tc_str name);
+
+// Sets the track's `path`, unless that has been done.
+void tc_trace_need_path(tc_trace *trace, uint32_t track);
+
+// Loads `event_schema`, unless it has been. False when the job has failed.
+bool tc_trace_need_event_schema(tc_trace *trace);
 
 // The emptied buffer for the JSON value of a metadata key; the last value wins. NULL when out of memory.
 tc_buf *tc_trace_metadata(tc_trace *trace, tc_str key);

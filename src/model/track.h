@@ -16,6 +16,7 @@ typedef struct {
   tc_track_kind kind;
   // Ids in the trace's pool. `path` joins the names from the outermost child track down.
   uint32_t name, path, categories, unit, description;
+  bool has_path;
   // Each may be TC_NONE. Several tracks of kind THREAD may stand for one thread.
   uint32_t parent, thread, process;
 

@@ -1,6 +1,7 @@
 #include "wire/cold.h"
 
-static const tc_anomaly MALFORMED_MESSAGE = {"malformed_message", "malformed messages inside packets, skipped"};
+const tc_anomaly tc_malformed_message = {"malformed_message",
+                                         "malformed messages inside packets, read in part at most"};
 
 typedef struct {
   tc_ctx *ctx;
@@ -21,6 +22,6 @@ void *tc_cold_unpack(tc_ctx *ctx, tc_arena *arena, const ProtobufCMessageDescrip
   lender from = {ctx, arena};
   ProtobufCAllocator allocator = {lend, leave_to_arena, &from};
   void *message = protobuf_c_message_unpack(type, &allocator, bytes.size, bytes.data);
-  if (!message) tc_count(ctx, &MALFORMED_MESSAGE);
+  if (!message) tc_count(ctx, &tc_malformed_message);
   return message;
 }

@@ -5,6 +5,8 @@
 
 #include "base/arena.h"
 
+extern const tc_anomaly tc_malformed_message;
+
 // The message lives in `arena`. NULL if it is malformed, which is counted, or when out of memory.
 void *tc_cold_unpack(tc_ctx *ctx, tc_arena *arena, const ProtobufCMessageDescriptor *type, tc_str bytes);
 

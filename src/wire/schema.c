@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "base/inflate.h"
 #include "base/limits.h"
+#include "base/numbers.h"
 #include "fields.h"
 
 static const tc_anomaly DEEP_DESCRIPTOR = {"descriptor_over_limit",
@@ -134,8 +135,16 @@ static tc_schema_type *add_message(tc_schema *schema, tc_str scope, tc_str descr
   return type;
 }
 
-tc_schema_type *tc_schema_add_message(tc_schema *schema, tc_str scope, tc_str descriptor) {
-  return add_message(schema, scope, descriptor, 1);
+void tc_schema_add_event(tc_schema *schema, const tc_schema_type *owner, uint32_t number, tc_str descriptor) {
+  // The number is the scope, since two events may have one name.
+  uint8_t scope[TC_NUMBER_ROOM];
+  tc_schema_type *type = add_message(schema, tc_str_between(scope, tc_print_uint(scope, number)), descriptor, 1);
+  tc_schema_field *field = new_field(schema, owner, tc_find_field(descriptor, PB_DescriptorProto_name).bytes, number);
+  if (!type || !field) return;
+  field->type = TC_TYPE_MESSAGE;
+  field->wire_type = TC_WIRE_BYTES;
+  field->target = type;
+  attach(schema, schema->types.items[owner->id], field);
 }
 
 void tc_schema_add_files(tc_schema *schema, tc_str descriptor_set) {
@@ -146,7 +155,7 @@ void tc_schema_add_files(tc_schema *schema, tc_str descriptor_set) {
     if (!package) continue;
     TC_EACH_FIELD(part, file.bytes) {
       switch (part.number) {
-        case PB_FileDescriptorProto_message_type: tc_schema_add_message(schema, package->name, part.bytes); break;
+        case PB_FileDescriptorProto_message_type: add_message(schema, package->name, part.bytes, 1); break;
         case PB_FileDescriptorProto_enum_type: add_enum(schema, package->name, part.bytes); break;
         case PB_FileDescriptorProto_extension: add_field(schema, package, part.bytes, true); break;
         default: break;
@@ -201,5 +210,6 @@ tc_schema *tc_schema_create(tc_ctx *ctx, const tc_builtin_schema *builtin) {
     tc_schema_link(schema);
   }
   tc_buf_free(&plain);
+  for (uint32_t id = 0; id < schema->types.count; id++) schema->types.items[id]->is_builtin = true;
   return tc_failed(ctx) ? NULL : schema;
 }

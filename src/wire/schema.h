@@ -53,6 +53,7 @@ struct tc_schema_type {
   uint32_t id;
   bool is_enum;
   bool is_declared;
+  bool is_builtin;
   uint8_t mark;  // Free for the schema's owner
   TC_VEC(tc_schema_field *) fields;
   tc_schema_field *by_number[TC_SCHEMA_DIRECT_NUMBERS];
@@ -82,8 +83,8 @@ tc_schema *tc_schema_create(tc_ctx *ctx, const tc_builtin_schema *builtin);
 
 // Adds a FileDescriptorSet. A field number that is known keeps its definition; an enum value takes the newer name.
 void tc_schema_add_files(tc_schema *schema, tc_str descriptor_set);
-// Adds one DescriptorProto, inside the package or message `scope`.
-tc_schema_type *tc_schema_add_message(tc_schema *schema, tc_str scope, tc_str descriptor);
+// Gives `owner` a field that holds the message of one DescriptorProto, and is named after it.
+void tc_schema_add_event(tc_schema *schema, const tc_schema_type *owner, uint32_t number, tc_str descriptor);
 void tc_schema_link(tc_schema *schema);
 
 // By full name, with or without a leading dot. NULL if unknown.

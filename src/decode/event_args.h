@@ -1,0 +1,43 @@
+// Gathers the args of one track event in their stored form (args/layout.h), with what their interned ids stand for.
+#pragma once
+
+#include "decode/sequences.h"
+#include "model/trace.h"
+
+typedef struct {
+  tc_trace *trace;
+  const tc_sequence *sequence;
+  const tc_schema_type *event_type;
+  tc_buf references, fields, scratch;
+  tc_map mapping_numbers;
+} tc_args_gatherer;
+
+tc_args_gatherer tc_args_gatherer_make(tc_trace *trace);
+
+static inline void tc_args_start(tc_args_gatherer *args, const tc_sequence *sequence) {
+  args->sequence = sequence;
+  args->references.size = args->fields.size = 0;
+}
+
+// Takes a field of TrackEvent if it holds args. `whole` is the field with its tag.
+void tc_args_gather(tc_args_gatherer *args, const tc_field *field, tc_str whole);
+// Adds a sampled callstack. False if some of it was never interned.
+TC_MUST_CHECK bool tc_args_gather_callstack(tc_args_gatherer *args, uint64_t callstack_iid);
+
+static inline size_t tc_args_room(const tc_args_gatherer *args) {
+  return TC_MAX_VARINT_BYTES + args->references.size + args->fields.size;
+}
+
+TC_INLINE uint8_t *tc_args_encode(const tc_args_gatherer *args, uint8_t *at) {
+  if (!args->fields.size) return at;
+  at = tc_copy(tc_encode_varint(at, args->references.size), args->references.data, args->references.size);
+  return tc_copy(at, args->fields.data, args->fields.size);
+}
+
+// The text of an entry of a string table, or the content of another. It is pooled once, and remembered in the entry.
+TC_INLINE tc_text tc_interned_text(tc_trace *trace, tc_interned *entry, bool is_string) {
+  if (TC_LIKELY(entry->memo)) return tc_trace_pooled(trace, entry->memo);
+  tc_text text = tc_trace_text(trace, is_string ? entry->text : entry->content);
+  entry->memo = text.id;
+  return text;
+}

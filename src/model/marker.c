@@ -1,0 +1,95 @@
+#include "model/marker.h"
+
+#include "fields.h"
+#include "wire/cursor.h"
+
+static bool take_number(tc_str *rest, int64_t *value) { return tc_str_to_int(tc_str_split(rest, '|'), value); }
+
+static bool take_name(tc_str *rest, tc_str *name) {
+  *name = tc_str_split(rest, '|');
+  return name->size;
+}
+
+static bool parse_text(tc_str rest, tc_marker *marker) {
+  while (rest.size && (rest.data[rest.size - 1] == '\n' || !rest.data[rest.size - 1])) rest.size--;
+  if (!rest.size) return false;
+  *marker = (tc_marker){.kind = (char)rest.data[0]};
+  tc_str_split(&rest, '|');
+  if (marker->kind == 'E' && (!rest.size || rest.data[0] == '|')) return true;
+  int64_t pid;
+  if (!take_number(&rest, &pid) || pid < 0 || pid > UINT32_MAX) return false;
+  marker->pid = (int32_t)pid;
+  switch (marker->kind) {
+    case 'E': return true;
+    case 'B': marker->name = rest.size ? rest : TC_STR("[empty slice name]"); return true;
+    case 'I': return take_name(&rest, &marker->name);
+    case 'C':
+    case 'S':
+    case 'F': return take_name(&rest, &marker->name) && take_number(&rest, &marker->value);
+    case 'G':
+      return take_name(&rest, &marker->track) && take_name(&rest, &marker->name) && take_number(&rest, &marker->value);
+    case 'N': return take_name(&rest, &marker->track) && take_name(&rest, &marker->name);
+    case 'H': {
+      tc_str last;
+      if (!take_name(&rest, &marker->track) || !take_name(&rest, &last)) return false;
+      return tc_str_to_int(rest.size ? tc_str_split(&rest, '|') : last, &marker->value);
+    }
+    default: return false;
+  }
+}
+
+// Field numbers, 0 for one that the event lacks.
+typedef struct {
+  uint8_t pid, name, type, begins, value;
+} vendor_layout;
+
+static vendor_layout layout_of(uint32_t number) {
+#define F(vendor, field) PB_##vendor##FtraceEvent_##field
+#define TYPED(vendor, name, type) F(vendor, pid), F(vendor, name), F(vendor, type), 0, F(vendor, value)
+  switch (number) {
+    // NOLINTBEGIN(bugprone-branch-clone): some of the layouts happen to be equal
+    case PB_FtraceEvent_dpu_tracing_mark_write: return (vendor_layout){TYPED(DpuTracingMarkWrite, name, type)};
+    case PB_FtraceEvent_g2d_tracing_mark_write: return (vendor_layout){TYPED(G2dTracingMarkWrite, name, type)};
+    case PB_FtraceEvent_mali_tracing_mark_write: return (vendor_layout){TYPED(MaliTracingMarkWrite, name, type)};
+    case PB_FtraceEvent_lwis_tracing_mark_write: return (vendor_layout){TYPED(LwisTracingMarkWrite, func_name, type)};
+    case PB_FtraceEvent_panel_write_generic: return (vendor_layout){TYPED(PanelWriteGeneric, name, type)};
+    case PB_FtraceEvent_samsung_tracing_mark_write:
+      return (vendor_layout){TYPED(SamsungTracingMarkWrite, trace_name, trace_type)};
+    case PB_FtraceEvent_zero: return (vendor_layout){TYPED(Zero, name, flag)};
+    case PB_FtraceEvent_sde_tracing_mark_write:
+      return (vendor_layout){F(SdeTracingMarkWrite, pid), F(SdeTracingMarkWrite, trace_name),
+                             F(SdeTracingMarkWrite, trace_type), F(SdeTracingMarkWrite, trace_begin),
+                             F(SdeTracingMarkWrite, value)};
+    case PB_FtraceEvent_tracing_mark_write:
+      return (vendor_layout){F(TracingMarkWrite, pid), F(TracingMarkWrite, trace_name), 0,
+                             F(TracingMarkWrite, trace_begin), 0};
+    // NOLINTEND(bugprone-branch-clone)
+    default: return (vendor_layout){0};
+  }
+}
+
+static bool parse_vendor(const tc_kernel_event *event, vendor_layout layout, tc_marker *marker) {
+  tc_field type = tc_find_field(event->payload, layout.type), begins = tc_find_field(event->payload, layout.begins);
+  uint64_t kind = type.number ? type.value : !begins.number ? 0 : begins.value ? 'B' : 'E';
+  if (event->number == PB_FtraceEvent_zero) kind = kind & 1 ? 'B' : kind & 2 ? 'E' : kind & 4 ? 'C' : 0;
+  *marker = (tc_marker){.kind = (char)(kind & 0x7f),
+                        .pid = (int32_t)tc_find_field(event->payload, layout.pid).value,
+                        .name = tc_find_field(event->payload, layout.name).bytes,
+                        .value = (int64_t)tc_find_field(event->payload, layout.value).value};
+  // This driver writes the tid where the pid belongs.
+  if (event->number == PB_FtraceEvent_dpu_tracing_mark_write && kind != 'C') marker->pid = 0;
+  return kind == 'B' || kind == 'E' || kind == 'C' || kind == 'I';
+}
+
+bool tc_marker_parse(const tc_kernel_event *event, tc_marker *marker) {
+  if (event->number == PB_FtraceEvent_print)
+    return parse_text(tc_find_field(event->payload, PB_PrintFtraceEvent_buf).bytes, marker);
+  vendor_layout layout = layout_of(event->number);
+  return layout.name && parse_vendor(event, layout, marker);
+}
+
+bool tc_marker_is_global(const tc_marker *marker) {
+  if (marker->kind == 'N') return tc_str_equals(marker->track, TC_STR("DeviceStateChanged"));
+  return marker->kind == 'C' && (tc_str_equals(marker->name, TC_STR("ScreenState")) ||
+                                 tc_str_starts_with(marker->name, TC_STR("battery_stats.")));
+}
