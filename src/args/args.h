@@ -22,5 +22,8 @@ void tc_args_print(tc_args_printer *printer, tc_buf *out, tc_str args, tc_str en
 // The same, but only the top-level keys that `end_args` touch.
 void tc_args_print_changes(tc_args_printer *printer, tc_buf *out, tc_str args, tc_str end_args);
 
+// The args of an object snapshot, which get an empty `snapshot` if they have none.
+void tc_args_print_snapshot(tc_args_printer *printer, tc_buf *out, tc_str args);
+
 // Appends args that stand for an object which is JSON text already.
 void tc_args_from_json(tc_buf *args, tc_str json_object);

@@ -12,6 +12,8 @@ typedef struct {
   tc_sink sink;
   // System lane: also turn atrace markers into slices and samples. In the first replay, places lack `pid` and `tid`.
   bool resolves_markers;
+  // With that, and not in the first replay: also turn scheduling and CPU frequency into slices and samples.
+  bool resolves_cpus;
   // If not NULL, a step ends when this holds a chunk.
   const tc_buf *output;
   // If not NULL, called once with `sink.self`, just before the first record at or after that time or at the end.
