@@ -9,3 +9,4 @@ export * from './api/engine.js';
 export * from './api/info.js';
 export * from './api/profiles.js';
 export {TraceconvError} from './core/error.js';
+export {setAssets} from './core/assets.js';

@@ -7,13 +7,27 @@ import {startJob} from '#host';
  * @property {'json' | 'systrace' | 'ctrace'} [format] `json` by default.
  * @property {'start' | 'end'} [truncate] The end of the trace to keep, if the output would pass `maxSize`.
  * @property {number | string} [maxSize] Bytes, or a size such as `50M`. 140 MiB by default.
+ * @property {'default' | 'portable'} [flavor] For JSON: `portable` turns kernel events into slices and counters.
+ * @property {string} [from] The start of a cut, counted from the first event, such as `2s` or `150ms`.
+ * @property {string} [to] Its end.
+ * @property {number | number[]} [pid] Keeps only these processes.
+ * @property {string | string[]} [process] Keeps only the processes of these names.
+ * @property {string | string[]} [category] Keeps only the events of these categories.
+ * @property {number} [inputSize] The size of a stream, if known, so that it has progress.
  * @property {number | string} [memory] How much of the trace stays in memory before the rest goes to temporary storage.
  *
  * @typedef {ConvertSettings & Controls} ConvertOptions
  *
+ * @typedef {object} ConversionFacts
+ * @property {number} spilledBytes How much went to temporary storage.
+ * @property {{fromSeconds: number, toSeconds: number, traceSeconds: number}} [kept] The span that a cut or a truncation
+ *   kept, counted from the first event.
+ *
+ * @typedef {Report & ConversionFacts} ConversionReport
+ *
  * @typedef {object} Conversion
  * @property {ReadableStream<Uint8Array<ArrayBuffer>>} stream The job runs as this is read, and stops if it is cancelled.
- * @property {Promise<Report>} report Settles when the stream has been read to its end, or has failed.
+ * @property {Promise<ConversionReport>} report Settles when the stream has been read to its end, or has failed.
  */
 
 /**
@@ -25,9 +39,9 @@ import {startJob} from '#host';
 export function convert(input, {format = 'json', onProgress, signal, ...settings} = {}) {
   const stop = new AbortController();
   const job = startJob(input, {...settings, mode: format}, {onProgress, signal: stop.signal});
-  /** @type {{resolve: (report: Report) => void, reject: (error: unknown) => void}} */
+  /** @type {{resolve: (report: any) => void, reject: (error: unknown) => void}} */
   let outcome;
-  /** @type {Promise<Report>} */
+  /** @type {Promise<ConversionReport>} */
   const report = new Promise((resolve, reject) => (outcome = {resolve, reject}));
   // The stream carries the same error, so a caller need not await both.
   report.catch(() => {});

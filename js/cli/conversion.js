@@ -6,6 +6,11 @@ import {runToOutput} from './run.js';
 const FLAGS = {
   truncate: {short: 't', value: 'start|end', help: 'keep only that end of a trace that is too big'},
   'max-size': {value: 'SIZE', help: 'the limit on the output for --truncate (default 140M)'},
+  from: {value: 'TIME', help: 'start of the cut, counted from the first event, such as 2s or 150ms'},
+  to: {value: 'TIME', help: 'end of the cut'},
+  pid: {value: 'PID', multiple: true, help: 'keep only this process (repeatable)'},
+  process: {value: 'NAME', multiple: true, help: 'keep only the processes of this name (repeatable)'},
+  category: {value: 'NAME', multiple: true, help: 'keep only events of this category (repeatable)'},
   memory: {value: 'SIZE', help: 'how much of the trace stays in memory before it spills to $TMPDIR (default 192M)'},
   'full-sort': {help: 'no effect: the output is always fully sorted'},
 };

@@ -1,0 +1,184 @@
+#include "pipeline/convert.h"
+
+#include <stdio.h>
+
+#include "cut/filter.h"
+#include "cut/truncation.h"
+#include "pipeline/load.h"
+
+// The legacy viewer opens a file of this size in reasonable time.
+enum { DEFAULT_MAX_BYTES = 140 << 20 };
+enum { PIECES_PER_STEP = 1 << 12 };
+
+// How the time divides, as measured on Android and Chrome traces: of the whole, and of what follows the reading.
+static const double SHARE_OF_READING = 0.3, SHARE_OF_IDENTIFYING = 0.1, SHARE_OF_MEASURING = 0.6;
+
+typedef enum { KEEPS_ALL = -1, KEEPS_START, KEEPS_END } kept_end;
+
+struct tc_conversion {
+  tc_env *env;
+  const tc_writer *writer;
+  tc_write_setup setup;
+  tc_selection selection;
+  kept_end kept;
+  uint64_t max_bytes;
+
+  enum { LOADING, IDENTIFYING, WRITING } stage;
+  tc_loader *loader;
+  void *writer_state;
+  tc_truncation *truncation;
+  tc_filter filter;
+  bool is_filtered;
+  // The part that is being written, and its next piece or its replay.
+  const tc_part *part;
+  uint32_t piece;
+  tc_replay *replay;
+  // Progress: where this run through the parts starts and ends, and the records of its finished and current replays.
+  double run_start, run_end;
+  uint64_t replayed_records, replay_records;
+};
+
+tc_conversion *tc_conversion_create(tc_env *env, const tc_writer *writer, tc_buf *out, bool is_portable) {
+  tc_conversion *self = TC_NEW(env->ctx, tc_conversion);
+  tc_trace *trace =
+      tc_trace_create(env->ctx, (uint64_t)tc_option_size(&env->options, "memory", TC_DEFAULT_MEMORY_BYTES));
+  if (!self || !trace) return NULL;
+  *self = (tc_conversion){.env = env,
+                          .writer = writer,
+                          .setup = {trace, out, &self->selection, is_portable},
+                          .kept = (kept_end)tc_option_choice(&env->options, "truncate", "start|end", KEEPS_ALL),
+                          .loader = tc_loader_create(env, trace, writer->wants_events, NULL),
+                          .run_end = SHARE_OF_IDENTIFYING};
+  self->max_bytes = (uint64_t)tc_option_size(&env->options, "maxSize", 0);
+  if (self->max_bytes && self->kept == KEEPS_ALL) {
+    tc_option_refuse(&env->options, "maxSize", "used with truncate, which says the end to keep");
+  }
+  if (!self->max_bytes) self->max_bytes = DEFAULT_MAX_BYTES;
+  tc_selection_parse(&self->selection, &env->options);
+  self->filter = (tc_filter){trace, &self->selection, .follows_markers = self->kept == KEEPS_ALL};
+  env->reading_share = SHARE_OF_READING;
+  return self;
+}
+
+static void start_run(tc_conversion *self, bool is_measuring) {
+  const tc_selection *selection = &self->selection;
+  self->setup.is_measuring = self->env->ctx->is_muted = is_measuring;
+  self->is_filtered =
+      tc_selection_is_given(selection) || selection->from_ns != INT64_MIN || selection->to_ns != INT64_MAX;
+  self->filter.passed_count = self->replayed_records = 0;
+  self->part = self->writer->parts;
+  self->run_start = self->run_end;
+  self->run_end = is_measuring ? self->run_start + (1 - self->run_start) * SHARE_OF_MEASURING : 1;
+}
+
+static tc_step identify(tc_conversion *self) {
+  tc_trace *trace = self->setup.trace;
+  if (!self->replay) self->replay = tc_replay_start(trace, &(tc_replay_plan){TC_LANE_SYSTEM});
+  if (!self->replay) return TC_STEP_FAILED;
+  // Its anomalies count when the kernel events are written.
+  trace->ctx->is_muted = true;
+  tc_step step = tc_replay_step(self->replay);
+  trace->ctx->is_muted = false;
+  self->env->later_progress = SHARE_OF_IDENTIFYING * tc_replay_progress(self->replay);
+  if (step != TC_STEP_DONE) return step;
+  tc_replay_destroy(self->replay);
+  self->replay = NULL;
+  tc_selection_settle(&self->selection, trace);
+  self->writer_state = self->writer->create(&self->setup);
+  if (self->kept != KEEPS_ALL)
+    self->truncation = tc_truncation_create(trace, self->setup.out, self->kept == KEEPS_END, self->max_bytes);
+  start_run(self, self->kept != KEEPS_ALL);
+  self->stage = WRITING;
+  return TC_STEP_BUSY;
+}
+
+static bool start_replay(tc_conversion *self) {
+  tc_replay_plan plan = {0};
+  if (!self->part->plan(self->writer_state, &plan)) return false;
+  plan.output = self->setup.out;
+  if (self->setup.is_measuring) tc_truncation_attach(self->truncation, &plan);
+  if (self->is_filtered) tc_filter_attach(&self->filter, &plan);
+  self->replay = tc_replay_start(self->setup.trace, &plan);
+  self->replay_records = self->setup.trace->lanes[plan.lane]->count;
+  return self->replay != NULL;
+}
+
+// These two return TC_STEP_DONE at the end of the part.
+static tc_step run_replay(tc_conversion *self) {
+  if (!self->replay && !start_replay(self)) return TC_STEP_DONE;
+  tc_step step = tc_replay_step(self->replay);
+  const tc_trace *trace = self->setup.trace;
+  double all = (double)(trace->lanes[TC_LANE_SYSTEM]->count + trace->lanes[TC_LANE_EVENTS]->count + 1);
+  double done = (double)self->replayed_records + (double)self->replay_records * tc_replay_progress(self->replay);
+  self->env->later_progress = self->run_start + (self->run_end - self->run_start) * done / all;
+  if (step != TC_STEP_DONE) return step;
+  tc_replay_destroy(self->replay);
+  self->replay = NULL;
+  self->replayed_records += self->replay_records;
+  return step;
+}
+
+static tc_step write_pieces(tc_conversion *self) {
+  for (int count = 0; count < PIECES_PER_STEP && self->setup.out->size < TC_OUTPUT_CHUNK_BYTES; count++) {
+    if (self->part->write(self->writer_state, self->piece++)) continue;
+    self->piece = 0;
+    return TC_STEP_DONE;
+  }
+  return TC_STEP_BUSY;
+}
+
+static double seconds_into(const tc_trace *trace, int64_t ts_ns) {
+  if (trace->first_ns > trace->last_ns) return 0;
+  return (double)((uint64_t)TC_MIN(TC_MAX(ts_ns, trace->first_ns), trace->last_ns) - (uint64_t)trace->first_ns) / 1e9;
+}
+
+static void report_kept_range(tc_conversion *self) {
+  const tc_trace *trace = self->setup.trace;
+  double from = seconds_into(trace, self->selection.from_ns), to = seconds_into(trace, self->selection.to_ns);
+  double whole = seconds_into(trace, INT64_MAX);
+  cJSON *kept = cJSON_AddObjectToObject(self->env->report, "kept");
+  cJSON_AddNumberToObject(kept, "fromSeconds", from);
+  cJSON_AddNumberToObject(kept, "toSeconds", to);
+  cJSON_AddNumberToObject(kept, "traceSeconds", whole);
+  char note[TC_MAX_MESSAGE_BYTES];
+  snprintf(note, sizeof note, "Kept %.6f s to %.6f s of the trace's %.6f s", from, to, whole);
+  cJSON_AddItemToArray(cJSON_AddArrayToObject(self->env->report, "notes"), cJSON_CreateString(note));
+}
+
+static tc_step finish(tc_conversion *self) {
+  const tc_selection *selection = &self->selection;
+  const tc_trace *trace = self->setup.trace;
+  if (self->is_filtered && !self->filter.passed_count) {
+    tc_fail(trace->ctx, TC_NOTHING_SELECTED, "the %s selects no event; the trace lasts %.6f s",
+            tc_selection_is_given(selection) ? "cut" : "size limit", seconds_into(trace, INT64_MAX));
+  }
+  if (self->kept != KEEPS_ALL || selection->from_offset_ns >= 0 || selection->to_offset_ns >= 0)
+    report_kept_range(self);
+  cJSON_AddNumberToObject(self->env->report, "spilledBytes", (double)tc_spool_spilled_bytes(trace->spool));
+  return TC_STEP_DONE;
+}
+
+static tc_step write_some(tc_conversion *self) {
+  if (!self->part->write && !self->part->plan) {
+    if (!self->setup.is_measuring) return finish(self);
+    start_run(self, !tc_truncation_decide(self->truncation, &self->selection));
+    return TC_STEP_BUSY;
+  }
+  tc_step step = self->part->plan ? run_replay(self) : write_pieces(self);
+  if (self->setup.is_measuring) {
+    self->truncation->fixed_bytes += self->setup.out->size;
+    self->setup.out->size = 0;
+  }
+  self->part += step == TC_STEP_DONE;
+  return step == TC_STEP_DONE ? TC_STEP_BUSY : step;
+}
+
+tc_step tc_conversion_step(void *conversion) {
+  tc_conversion *self = conversion;
+  if (self->stage == WRITING) return write_some(self);
+  if (self->stage == IDENTIFYING) return identify(self);
+  tc_step step = tc_loader_step(self->loader);
+  if (step != TC_STEP_DONE) return step;
+  self->stage = IDENTIFYING;
+  return TC_STEP_BUSY;
+}
