@@ -12,9 +12,13 @@ enum { NAME_OF_PID, UID_OF_PID, PACKAGE_OF_UID };
 // Android gives each user such a range of uids, with the same app at the same place in each.
 enum { UIDS_PER_USER = 100000 };
 
+bool tc_catalog_concerns_kind(const tc_catalog *catalog, tc_profile_kind kind) {
+  return !catalog->filter || catalog->filter->kind == TC_PROFILE_ANY || catalog->filter->kind == kind;
+}
+
 bool tc_catalog_concerns(const tc_catalog *catalog, tc_profile_kind kind, uint32_t pid) {
   const tc_profile_filter *filter = catalog->filter;
-  return !filter || ((filter->kind == TC_PROFILE_ANY || filter->kind == kind) && (!filter->pid || filter->pid == pid));
+  return tc_catalog_concerns_kind(catalog, kind) && (!filter || !filter->pid || filter->pid == pid);
 }
 
 bool tc_catalog_keeps(const tc_catalog *catalog, tc_profile_kind kind, uint32_t pid) {

@@ -59,6 +59,8 @@ typedef struct {
 
 // Whether the user should hear of damage to such a profile.
 bool tc_catalog_concerns(const tc_catalog *catalog, tc_profile_kind kind, uint32_t pid);
+// The same, for damage that may be to any process's.
+bool tc_catalog_concerns_kind(const tc_catalog *catalog, tc_profile_kind kind);
 // Whether its content may be needed.
 bool tc_catalog_keeps(const tc_catalog *catalog, tc_profile_kind kind, uint32_t pid);
 

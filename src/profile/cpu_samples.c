@@ -57,8 +57,7 @@ void tc_cpu_samples_add(tc_cpu_samples *samples, const tc_sequence *sequence, tc
   }
   uint64_t lost = numbers[PB_PerfSample_kernel_records_lost];
   if (lost) {
-    // A lost record may have been of any process.
-    if (!tc_catalog_concerns(catalog, TC_PROFILE_PERF, catalog->filter ? catalog->filter->pid : 0)) return;
+    if (!tc_catalog_concerns_kind(catalog, TC_PROFILE_PERF)) return;
     tc_count_many(catalog->ctx, &KERNEL_LOSS, lost);
     if (numbers[PB_PerfSample_cpu] < TC_MAX_CPUS) samples->lost_by_cpu[numbers[PB_PerfSample_cpu]] += lost;
     return;

@@ -20,6 +20,16 @@ typedef struct {
   bool is_peak;
 } sample;
 
+typedef struct {
+  totals newest;
+  uint64_t callstack_iid;
+  uint32_t stack;
+  // 0 if the stack came from a dump's own tables, where the iid may mean another stack next time.
+  uint32_t heap_number;
+  // The series whose sample came next last time, from 1.
+  uint32_t successor;
+} series;
+
 // One ProcessHeapSamples.
 typedef struct {
   tc_profile profile;
@@ -41,7 +51,8 @@ typedef struct {
   // Of the sequence's present generation.
   uint32_t generation;
   tc_map series_by_key;
-  TC_VEC(totals) series;
+  TC_VEC(series) series;
+  uint32_t latest_series;
 } stream;
 
 struct tc_heap_dumps {
@@ -163,6 +174,10 @@ static void read_part(tc_heap_dumps *dumps, stream *into, tc_str message) {
   TC_VEC_PUSH(dumps->ctx, &into->parts, read);
 }
 
+static void count_damage(tc_heap_dumps *dumps, const tc_anomaly *damage) {
+  if (tc_catalog_concerns_kind(dumps->catalog, TC_PROFILE_ALLOC)) tc_count(dumps->ctx, damage);
+}
+
 void tc_heap_dumps_add(tc_heap_dumps *dumps, const tc_sequence *sequence, tc_str profile_packet) {
   stream *into = need_stream(dumps, sequence);
   if (!into) return;
@@ -172,7 +187,7 @@ void tc_heap_dumps_add(tc_heap_dumps *dumps, const tc_sequence *sequence, tc_str
       case PB_ProfilePacket_process_dumps: read_part(dumps, into, field.bytes); break;
       case PB_ProfilePacket_continued: is_continued = field.value; break;
       case PB_ProfilePacket_index:
-        if (field.value > into->next_index) tc_count(dumps->ctx, &LOST_PACKETS);
+        if (field.value > into->next_index) count_damage(dumps, &LOST_PACKETS);
         into->next_index = field.value + 1;
         break;
       default: tc_dump_tables_add(dumps->ctx, &into->tables, &field);
@@ -184,43 +199,61 @@ void tc_heap_dumps_add(tc_heap_dumps *dumps, const tc_sequence *sequence, tc_str
 void tc_heap_dumps_end(tc_heap_dumps *dumps) {
   for (uint32_t index = dumps->streams.count; index--;) {
     if (!dumps->streams.items[index]->parts.count) continue;
-    tc_count(dumps->ctx, &UNFINISHED);
+    count_damage(dumps, &UNFINISHED);
     TC_VEC_PUSH(dumps->ctx, &dumps->ended, dumps->streams.items[index]);
   }
 }
 
-static totals *need_series(tc_ctx *ctx, stream *in, uint64_t callstack_iid, uint32_t heap_number, uint32_t stack) {
-  uint32_t *number = tc_map_entry(ctx, &in->series_by_key, callstack_iid, (uint64_t)heap_number << 32 | stack);
-  if (!number) return NULL;
-  if (!*number && TC_VEC_PUSH(ctx, &in->series, (totals){{0}})) *number = in->series.count;
-  return *number ? &in->series.items[*number - 1] : NULL;
+// Gives its number, or 0 if the callstack is unknown.
+static uint32_t look_up_series(tc_heap_dumps *dumps, stream *in, uint64_t callstack_iid, uint32_t heap_number) {
+  uint32_t stack = tc_stacks_resolve(dumps->stacks, in->sequence, &in->tables, callstack_iid);
+  uint64_t subkey = (uint64_t)heap_number << 32 | stack;
+  uint32_t *number = stack ? tc_map_entry(dumps->ctx, &in->series_by_key, callstack_iid, subkey) : NULL;
+  if (!number) return 0;
+  series fresh = {
+      .callstack_iid = callstack_iid, .stack = stack, .heap_number = in->tables.entries.count ? 0 : heap_number};
+  if (!*number && TC_VEC_PUSH(dumps->ctx, &in->series, fresh)) *number = in->series.count;
+  return *number;
+}
+
+// Each dump lists its stacks in much the same order as the last, so most samples need no hash table.
+static series *find_series(tc_heap_dumps *dumps, stream *in, uint64_t callstack_iid, uint32_t heap_number) {
+  uint32_t number = in->latest_series ? in->series.items[in->latest_series - 1].successor : 0;
+  if (!number || in->tables.entries.count || in->series.items[number - 1].callstack_iid != callstack_iid ||
+      in->series.items[number - 1].heap_number != heap_number) {
+    number = look_up_series(dumps, in, callstack_iid, heap_number);
+    if (in->latest_series) in->series.items[in->latest_series - 1].successor = number;
+  }
+  in->latest_series = number;
+  return number ? &in->series.items[number - 1] : NULL;
 }
 
 // Returns whether the sample changes a value.
 static bool apply_sample(tc_heap_dumps *dumps, stream *in, const part *of, sample next, bool is_concern) {
-  uint32_t stack = tc_stacks_resolve(dumps->stacks, in->sequence, &in->tables, next.callstack_iid);
-  if (!stack && is_concern) tc_count(dumps->ctx, &TC_UNRESOLVED_SAMPLE);
-  totals *series = stack ? need_series(dumps->ctx, in, next.callstack_iid, of->heap_number, stack) : NULL;
-  if (!series) return false;
+  series *known = find_series(dumps, in, next.callstack_iid, of->heap_number);
+  if (!known) {
+    if (is_concern) tc_count(dumps->ctx, &TC_UNRESOLVED_SAMPLE);
+    return false;
+  }
   if (of->ignores_frees) next.totals.of[FREED_COUNT] = next.totals.of[FREED_BYTES] = 0;
   uint64_t rise[TOTALS];
   bool changes = false;
   for (int total = 0; total < TOTALS; total++) {
-    if (next.totals.of[total] < series->of[total] && !next.is_peak) {
+    if (next.totals.of[total] < known->newest.of[total] && !next.is_peak) {
       if (is_concern) tc_count(dumps->ctx, &FALLING_TOTAL);
       return false;
     }
-    rise[total] = next.totals.of[total] - series->of[total];
+    rise[total] = next.totals.of[total] - known->newest.of[total];
     changes |= rise[total] != 0;
   }
   if (!changes) return false;
-  *series = next.totals;
+  known->newest = next.totals;
   if (is_concern && dumps->catalog->filter) {
     const uint64_t differences[] = {[TC_TOTAL_COUNT] = rise[ALLOCATED_COUNT],
                                     [TC_TOTAL_BYTES] = rise[ALLOCATED_BYTES],
                                     [TC_UNRELEASED_COUNT] = rise[ALLOCATED_COUNT] - rise[FREED_COUNT],
                                     [TC_UNRELEASED_BYTES] = rise[ALLOCATED_BYTES] - rise[FREED_BYTES]};
-    tc_change_log_put(dumps->log, stack, differences);
+    tc_change_log_put(dumps->log, known->stack, differences);
   }
   return true;
 }
@@ -238,7 +271,7 @@ static bool resolve_some(tc_heap_dumps *dumps, stream *in) {
   if (in->generation != in->sequence->generation) {
     in->generation = in->sequence->generation;
     tc_map_free(dumps->ctx, &in->series_by_key);
-    in->series.count = 0;
+    in->series.count = in->latest_series = 0;
   }
   uint64_t *work = &dumps->stacks->frames_visited, enough = *work + WORK_PER_STEP;
   for (; in->resolved_parts < in->parts.count; in->resolved_parts++) {

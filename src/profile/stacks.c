@@ -137,10 +137,29 @@ __attribute__((noinline)) static uint32_t read_frame(const lookup *in, tc_str me
   return tc_pool_add(in->stacks->catalog->ctx, &in->stacks->frames, (tc_str){(const uint8_t *)&frame, sizeof frame});
 }
 
+// Looking each frame up in the sequence's hash table took half the time of a big heap profile. Recorders count their
+// iids up from 1, so an array not much longer than that table holds nearly all. NULL when out of memory.
+static tc_frame_cache *frame_cache_of(const lookup *in) {
+  tc_stacks *stacks = in->stacks;
+  tc_ctx *ctx = stacks->catalog->ctx;
+  while (stacks->caches.count <= in->sequence->index) {
+    if (!TC_VEC_PUSH(ctx, &stacks->caches, (tc_frame_cache){0})) return NULL;
+  }
+  tc_frame_cache *cache = &stacks->caches.items[in->sequence->index];
+  if (cache->generation != in->sequence->generation) cache->frames.count = 0;
+  cache->generation = in->sequence->generation;
+  while (cache->frames.count < (uint64_t)in->sequence->entries.count * 2) {
+    if (!TC_VEC_PUSH(ctx, &cache->frames, 0)) return NULL;
+  }
+  return cache;
+}
+
 static uint32_t read_stack(const lookup *in, tc_str message) {
   tc_stacks *stacks = in->stacks;
   tc_ctx *ctx = stacks->catalog->ctx;
-  if (!TC_VEC_RESERVE(ctx, &stacks->scratch, message.size)) return 0;
+  tc_frame_cache *cache = frame_cache_of(in);
+  if (!cache || !TC_VEC_RESERVE(ctx, &stacks->scratch, message.size)) return 0;
+  uint32_t cached_count = in->own ? 0 : cache->frames.count;
   stacks->frames_visited += message.size;
   uint32_t depth = 0;
   tc_cursor cursor = tc_cursor_over(message);
@@ -148,8 +167,12 @@ static uint32_t read_stack(const lookup *in, tc_str message) {
     if (field.number != PB_Callstack_frame_ids) continue;
     tc_values ids = tc_values_of(&field, TC_WIRE_VARINT);
     for (uint64_t iid; tc_values_next(&ids, &iid);) {
-      uint32_t frame = resolve(in, PB_InternedData_frames, iid, read_frame);
-      if (!frame) return 0;
+      uint32_t frame = iid < cached_count ? cache->frames.items[iid] : 0;
+      if (!frame) {
+        frame = resolve(in, PB_InternedData_frames, iid, read_frame);
+        if (!frame) return 0;
+        if (iid < cached_count) cache->frames.items[iid] = frame;
+      }
       stacks->scratch.items[depth++] = frame;
     }
   }

@@ -41,11 +41,19 @@ typedef struct {
   TC_VEC(tc_interned) entries;
 } tc_dump_tables;
 
+// The frames of a sequence's present generation, by iid; 0 where none is known yet.
+typedef struct {
+  uint32_t generation;
+  TC_VEC(uint32_t) frames;
+} tc_frame_cache;
+
 // Set `catalog` and zero the rest.
 typedef struct {
   tc_catalog *catalog;
   tc_pool mappings, frames, stacks;
   TC_VEC(uint32_t) scratch;
+  // By the index of the sequence.
+  TC_VEC(tc_frame_cache) caches;
   // Grows with the work done, so that a caller can keep its steps short.
   uint64_t frames_visited;
 } tc_stacks;

@@ -184,8 +184,8 @@ static bool read_line(tc_proguard *maps, tc_str line, tc_proguard_event *event) 
 static tc_proguard_event end_map(tc_proguard *maps) {
   tc_ctx *ctx = maps->env->ctx;
   const char *name = text_item(maps->map, "name");
-  if (!maps->obfuscated_classes.strings.count) tc_warn(ctx, "the map %s holds no class", name);
-  if (maps->file.text && tc_input_is_incomplete(maps->file.text)) tc_warn(ctx, "the map %s is incomplete", name);
+  if (!maps->obfuscated_classes.strings.count) tc_warn(ctx, "%s holds no class", name);
+  if (maps->file.text && tc_input_is_incomplete(maps->file.text)) tc_warn(ctx, "%s is incomplete", name);
   tc_proguard_event event = {.kind = TC_PROGUARD_END_OF_MAP, .package = tc_str_of(text_item(maps->map, "packageName"))};
   tc_pool_free(ctx, &maps->obfuscated_classes);
   tc_host_file_open(&maps->file, maps->env, "maps", maps->file.index + 1);
