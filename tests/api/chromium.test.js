@@ -1,0 +1,128 @@
+// The API in a page: its contract, where its files come from, and spilling.
+import assert from 'node:assert/strict';
+import {test} from 'node:test';
+import {fileURLToPath} from 'node:url';
+import {SAMPLE} from '../support/traces.js';
+import {openPage, workerAfter} from '../support/worker.js';
+import {CASES} from './contract.js';
+import {digestInNode, LONG, ROUTES} from './setup.js';
+
+const sampleDigest = await digestInNode(SAMPLE, 'json');
+const longDigest = await digestInNode(LONG, 'systrace');
+const page = await openPage({
+  ...ROUTES,
+  '/contract.js': fileURLToPath(new URL('contract.js', import.meta.url)),
+  '/throws.js': workerAfter(`addEventListener('message', () => {throw new Error('thrown')})`),
+});
+
+/** Runs `action` in a tab, with the exports of in-page.js. */
+async function inPage(action, argument, tab = page) {
+  const helpers = await tab.evaluateHandle(() => import('/in-page.js'));
+  await helpers.evaluate(({setAssets}) => setAssets({}));
+  return helpers.evaluate(action, argument);
+}
+
+for (const [name, {expected}] of Object.entries(CASES)) {
+  test(name, async () => {
+    const result = await inPage(async (helpers, name) => {
+      const {CASES} = await import('/contract.js');
+      const bytesAt = async (url) => (await fetch(url)).bytes();
+      return CASES[name].run({...helpers, sample: await bytesAt('/sample'), long: await bytesAt('/long')});
+    }, name);
+    assert.deepEqual(result, expected({sampleDigest}));
+  });
+}
+
+test('setAssets takes the wasm as bytes; a worker or wasm that fails rejects the job', async () => {
+  const results = await inPage(async ({setAssets, convert, blobAt, digest}) => {
+    const wasm = await (await fetch('/dist/traceconv.wasm')).arrayBuffer();
+    const results = [];
+    for (const assets of [{wasm}, {wasm: 'absent.wasm'}, {worker: '/absent.js'}, {worker: '/throws.js'}]) {
+      setAssets(assets);
+      const {stream, report} = convert(await blobAt('/sample'));
+      results.push(await digest(stream).catch(() => report.catch(({code, message}) => `${code} ${message}`)));
+    }
+    return results;
+  });
+  assert.equal(results[0], sampleDigest);
+  assert.match(results[1], /^IO cannot load http.*\/absent\.wasm: HTTP status 404/);
+  assert.match(results[2], /^IO cannot load the worker/);
+  assert.equal(results[3], 'IO thrown');
+});
+
+test('spilling to OPFS changes no byte, and its file is gone afterwards', async () => {
+  const result = await inPage(async ({pausedJob, spillFiles}) => {
+    const job = await pausedJob();
+    return [(await spillFiles()).length, await job.finish(), await spillFiles()];
+  });
+  assert.deepEqual(result, [1, longDigest, []]);
+});
+
+test('without OPFS it spills to Blobs, and changes no byte', async () => {
+  const result = await inPage(async ({pausedJob, spillFiles, setAssets}) => {
+    setAssets({worker: '/no-opfs.js'});
+    const blobWasRead = new Promise((resolve) => (new BroadcastChannel('blobs').onmessage = ({data}) => resolve(data)));
+    const job = await pausedJob();
+    return [await spillFiles(), await job.finish(), await blobWasRead];
+  });
+  assert.deepEqual(result, [[], longDigest, 'read']);
+});
+
+test('the scratch file goes after a cancel, an abort and a failure', async () => {
+  const counts = await inPage(async ({pausedJob, spillFiles, until, convert}) => {
+    const counts = [];
+    async function ending(end) {
+      counts.push((await spillFiles()).length);
+      await end();
+      await until(async () => (await spillFiles()).length === 0);
+    }
+    const job = await pausedJob();
+    await ending(() => job.reader.cancel());
+
+    const stop = new AbortController();
+    await pausedJob({signal: stop.signal});
+    await ending(() => stop.abort());
+
+    const long = await (await fetch('/long')).bytes();
+    let input;
+    convert(new ReadableStream({start: (controller) => (input = controller).enqueue(long)}), {memory: '1M'});
+    await until(async () => (await spillFiles()).length);
+    await ending(() => input.error(new Error('the network went away')));
+    return counts;
+  });
+  assert.deepEqual(counts, [1, 1, 1]);
+});
+
+test("the next job sweeps a killed tab's file, and leaves a running job's", async () => {
+  const startJob = async ({pausedJob, spillFiles}) => {
+    window.job = await pausedJob();
+    return spillFiles();
+  };
+  const running = await inPage(startJob);
+  const doomed = await page.context().newPage();
+  await doomed.goto(page.url());
+  assert.equal((await inPage(startJob, undefined, doomed)).length, 2);
+  await doomed.close();
+  const [left, swept, digest] = await inPage(async ({convert, blobAt, digest, spillFiles, until}) => {
+    await until(async () => (await navigator.locks.query()).held.length === 1);
+    const left = await spillFiles();
+    await digest(convert(await blobAt('/sample')).stream);
+    return [left, await spillFiles(), await window.job.finish()];
+  });
+  assert.equal(left.length, 2);
+  assert.deepEqual(swept, running);
+  assert.equal(digest, longDigest);
+});
+
+test('a full quota is an error, never a short result, and leaves no file', async (t) => {
+  const devtools = await page.context().newCDPSession(page);
+  const {origin} = new URL(page.url());
+  await devtools.send('Storage.overrideQuotaForOrigin', {origin, quotaSize: 2e6});
+  t.after(() => devtools.send('Storage.overrideQuotaForOrigin', {origin}));
+  const [error, files] = await inPage(async ({pausedJob, spillFiles}) => [
+    await pausedJob().catch(({code, message}) => `${code} ${message}`),
+    await spillFiles(),
+  ]);
+  assert.match(error, /^STORAGE temporary storage failed, perhaps for lack of space/);
+  assert.deepEqual(files, []);
+});
