@@ -1,0 +1,24 @@
+// What the engine's client needs from Node.
+import {Worker} from 'node:worker_threads';
+import {messageOf} from '../core/error.js';
+import {portableSource} from '../core/sources.js';
+import {fileSource} from '../node/file-source.js';
+
+/** @param {import('../core/types.js').Input} input */
+export const sourceOf = (input) =>
+  typeof input === 'string' || input instanceof URL ? fileSource(input) : portableSource(input);
+
+/** @param {(message: any) => void} onMessage @returns {import('./worker-link.js').EngineWorker} */
+export function startEngineWorker(onMessage) {
+  const stopFlag = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+  // Some of the caller's flags, such as --input-type, would stop a thread from starting.
+  const worker = new Worker(new URL('./node-thread.js', import.meta.url), {workerData: {stopFlag}, execArgv: []});
+  worker.on('message', onMessage);
+  worker.on('error', (error) => onMessage({error: messageOf(error)}));
+  return {
+    post: (order, transfer) => worker.postMessage(order, transfer),
+    terminate: () => void worker.terminate(),
+    keepAlive: (isNeeded) => (isNeeded ? worker.ref() : worker.unref()),
+    stopQueries: (shouldStop) => void Atomics.store(stopFlag, 0, Number(shouldStop)),
+  };
+}

@@ -1,0 +1,153 @@
+#include "engine/import/events.h"
+
+#include "base/limits.h"
+#include "engine/import/tracks.h"
+#include "fields.h"
+#include "model/task_state.h"
+
+enum { CACHED_STATES = 1 << 13, CACHED_EVENT_NAMES = 1 << 10 };
+
+// A slice's handle is its row plus 1, so that 0 is none. The same goes for the rows here.
+typedef struct {
+  tc_table_writer *writer;
+  tc_tables *tables;
+  bool keeps_ftrace_events;
+  uint32_t running_row[TC_MAX_CPUS];
+  // Ids in the pool, or 0.
+  uint32_t state_names[CACHED_STATES];
+  uint32_t event_names[CACHED_EVENT_NAMES];
+} table_sink;
+
+static int64_t state_name(table_sink *self, uint16_t state) {
+  if (state < CACHED_STATES && self->state_names[state]) return self->state_names[state];
+  uint8_t letters[TC_MAX_TASK_STATE_BYTES],
+      *end = tc_print_task_state(letters, state, self->writer->trace->kernel_version);
+  // The tables have no bar between two letters.
+  if (end == letters + 3 && letters[1] == '|') letters[1] = *--end;
+  int64_t cell = tc_text_cell(self->tables, tc_str_between(letters, end));
+  if (state < CACHED_STATES) self->state_names[state] = (uint32_t)cell;
+  return cell;
+}
+
+static void add_switch(table_sink *self, const tc_kernel_event *event) {
+  tc_tables *tables = self->tables;
+  uint32_t *running = &self->running_row[event->cpu];
+  if (*running) {
+    TC_SET_CELL(tables, sched, dur, *running - 1,
+                tc_wrapping_sub(event->ts_ns, TC_GET_CELL(tables, sched, ts, *running - 1)));
+    TC_SET_CELL(tables, sched, end_state, *running - 1, state_name(self, event->prev_state));
+  }
+  *running = 1 + TC_ADD_ROW(tables, sched, event->ts_ns, -1, event->cpu, tc_index_cell(event->next_thread), TC_NULL,
+                            event->next_prio);
+}
+
+static void add_hardware_sample(table_sink *self, const tc_kernel_event *event, tc_hardware_counter counter,
+                                uint32_t unit_field, uint32_t value_field) {
+  uint32_t track =
+      tc_track_of_hardware(self->writer->tracks, counter, (uint32_t)tc_find_field(event->payload, unit_field).value);
+  tc_writer_add_sample(self->writer, event->ts_ns, track, (uint32_t)tc_find_field(event->payload, value_field).value);
+}
+
+static void add_counters(table_sink *self, const tc_kernel_event *event) {
+  if (event->number == PB_FtraceEvent_cpu_idle) {
+    add_hardware_sample(self, event, TC_CPU_IDLE, PB_CpuIdleFtraceEvent_cpu_id, PB_CpuIdleFtraceEvent_state);
+  } else if (event->number == PB_FtraceEvent_cpu_frequency) {
+    add_hardware_sample(self, event, TC_CPU_FREQUENCY, PB_CpuFrequencyFtraceEvent_cpu_id,
+                        PB_CpuFrequencyFtraceEvent_state);
+  } else if (event->number == PB_FtraceEvent_gpu_frequency) {
+    add_hardware_sample(self, event, TC_GPU_FREQUENCY, PB_GpuFrequencyFtraceEvent_gpu_id,
+                        PB_GpuFrequencyFtraceEvent_state);
+  }
+}
+
+// In a line of text, the name lies between the first two colons that a space follows after the CPU's bracket.
+static tc_str name_in_line(tc_str line) {
+  line = tc_str_skip(line, tc_str_search(line, TC_STR("] ")));
+  line = tc_str_skip(line, tc_str_search(line, TC_STR(": ")) + 2);
+  return tc_str_split(&line, ':');
+}
+
+static int64_t event_name(table_sink *self, const tc_kernel_event *event) {
+  uint32_t number = event->kind == TC_KERNEL_SWITCH           ? PB_FtraceEvent_sched_switch
+                    : event->kind == TC_KERNEL_COMPACT_WAKING ? PB_FtraceEvent_sched_waking
+                                                              : event->number;
+  if (number < CACHED_EVENT_NAMES && self->event_names[number]) return self->event_names[number];
+  if (!number) return tc_name_cell(self->tables, name_in_line(event->verbatim));
+  if (number == PB_FtraceEvent_generic) {
+    return tc_name_cell(self->tables, tc_find_field(event->payload, PB_GenericFtraceEvent_event_name).bytes);
+  }
+  const tc_trace *trace = self->writer->trace;
+  const tc_schema_field *field =
+      trace->ftrace_schema ? tc_schema_find_field(trace->ftrace_schema, trace->ftrace_event_type, number) : NULL;
+  if (!field) return TC_NULL;
+  int64_t cell = tc_text_cell(self->tables, field->name);
+  if (number < CACHED_EVENT_NAMES) self->event_names[number] = (uint32_t)cell;
+  return cell;
+}
+
+static void on_kernel_event(void *state, const tc_kernel_event *event) {
+  table_sink *self = state;
+  tc_writer_note_time(self->writer, event->ts_ns);
+  if (event->kind == TC_KERNEL_SWITCH && event->cpu < TC_MAX_CPUS) add_switch(self, event);
+  if (event->kind == TC_KERNEL_OTHER && !event->is_unsettled) add_counters(self, event);
+  if (!self->keeps_ftrace_events || event->thread == TC_NONE) return;
+  int64_t args = tc_arg_sets_add_kernel_event(self->tables->args, event);
+  int64_t name = event_name(self, event);
+  const int64_t cells[] = {event->ts_ns, name, event->cpu, event->thread, args};
+  tc_tables_add_row(self->tables, TC_TABLE_ftrace_event, cells, TC_COUNT_OF(cells));
+}
+
+static int64_t row_cell(uint32_t handle) { return handle ? (int64_t)handle - 1 : TC_NULL; }
+
+static void add_slice(table_sink *self, tc_slice *slice, int64_t dur) {
+  tc_table_writer *writer = self->writer;
+  tc_writer_note_time(writer, slice->ts_ns);
+  if (slice->is_state) return;
+  int64_t name = tc_writer_name(writer, slice->name);
+  int64_t category = tc_writer_name(writer, slice->category);
+  int64_t track = tc_track_of_slice(writer->tracks, slice, name);
+  int64_t args = tc_arg_sets_add_event(self->tables->args, slice->args);
+  int64_t thread_ts = slice->has_thread_ns ? slice->thread_ns : TC_NULL;
+  slice->handle =
+      1 + TC_ADD_ROW(self->tables, slice, slice->ts_ns, dur, track, category, name, slice->depth,
+                     row_cell(slice->parent_handle), args, thread_ts, slice->has_thread_ns && !dur ? 0 : TC_NULL);
+}
+
+static void on_begin(void *self, tc_slice *slice) { add_slice(self, slice, -1); }
+static void on_instant(void *self, tc_slice *slice) { add_slice(self, slice, 0); }
+
+static void on_end(void *state, const tc_slice *slice, const tc_slice_end *end) {
+  table_sink *self = state;
+  tc_tables *tables = self->tables;
+  if (end->is_missing) return;
+  tc_writer_note_time(self->writer, end->ts_ns);
+  if (!slice->handle) return;
+  uint32_t row = slice->handle - 1;
+  TC_SET_CELL(tables, slice, dur, row, tc_wrapping_sub(end->ts_ns, slice->ts_ns));
+  if (slice->has_thread_ns && end->has_thread_ns) {
+    TC_SET_CELL(tables, slice, thread_dur, row, tc_wrapping_sub(end->thread_ns, slice->thread_ns));
+  }
+  if (!end->args.size) return;
+  int64_t args = tc_arg_sets_add_end(tables->args, TC_GET_CELL(tables, slice, arg_set_id, row), end->args);
+  TC_SET_CELL(tables, slice, arg_set_id, row, args);
+}
+
+static void on_sample(void *state, const tc_sample *sample) {
+  tc_table_writer *writer = ((table_sink *)state)->writer;
+  tc_writer_add_sample(writer, sample->ts_ns, tc_track_of_sample(writer->tracks, sample), sample->value);
+}
+
+static void on_arrow(void *state, const tc_arrow *arrow) {
+  if (!arrow->from.handle || !arrow->to.handle) return;
+  TC_ADD_ROW(((table_sink *)state)->tables, flow, row_cell(arrow->from.handle), row_cell(arrow->to.handle), TC_NULL);
+}
+
+tc_sink tc_table_sink_create(tc_table_writer *writer, bool keeps_ftrace_events) {
+  table_sink *self = TC_NEW(writer->trace->ctx, table_sink);
+  if (self) {
+    self->writer = writer;
+    self->tables = writer->tables;
+    self->keeps_ftrace_events = keeps_ftrace_events;
+  }
+  return (tc_sink){self, on_kernel_event, on_begin, on_end, on_instant, on_sample, on_arrow};
+}

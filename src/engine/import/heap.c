@@ -1,0 +1,114 @@
+#include "engine/import/heap.h"
+
+#include "profile/heap_dumps.h"
+
+static const tc_profile_filter EVERY_DUMP = {TC_PROFILE_ALLOC, .memory_bytes = SIZE_MAX};
+
+struct tc_heap_rows {
+  tc_table_writer *writer;
+  tc_clocks *clocks;
+  // Not the loader's, since both keep memos in the interned callstacks.
+  tc_sequences *sequences;
+  tc_catalog catalog;
+  tc_stacks stacks;
+  tc_change_log log;
+  tc_heap_dumps *dumps;
+  bool has_ended;
+  uint32_t written_dumps;
+  // A process plus 1, by its pid and by how many with that pid came before it; and how many have each pid.
+  tc_map process_by_pid, count_by_pid;
+};
+
+tc_heap_rows *tc_heap_rows_create(tc_table_writer *writer, tc_clocks *clocks) {
+  tc_ctx *ctx = writer->trace->ctx;
+  tc_heap_rows *self = TC_NEW(ctx, tc_heap_rows);
+  if (!self) return NULL;
+  *self = (tc_heap_rows){.writer = writer,
+                         .clocks = clocks,
+                         .sequences = tc_sequences_create(ctx, TC_PROFILE_TABLES),
+                         .catalog = {ctx, &EVERY_DUMP},
+                         .stacks = {&self->catalog},
+                         .log = tc_change_log_make(ctx)};
+  self->dumps = tc_heap_dumps_create(&self->stacks, clocks, &self->log);
+  return tc_failed(ctx) ? NULL : self;
+}
+
+static void resolve_ended_dumps(tc_heap_rows *self) {
+  while (!tc_failed(self->catalog.ctx) && tc_heap_dumps_work(self->dumps) != TC_STEP_DONE) continue;
+}
+
+void tc_heap_rows_read(tc_heap_rows *self, const tc_packet *packet) {
+  const tc_payload *dump = NULL;
+  bool changes_state = packet->clears_state || packet->follows_loss;
+  for (const tc_payload *payload = packet->payloads; payload < packet->payloads + packet->payload_count; payload++) {
+    if (payload->number == PB_TracePacket_profile_packet) dump = payload;
+    changes_state |= payload->number == PB_TracePacket_interned_data;
+  }
+  if (!dump && !changes_state) return;
+  // The loader has counted what is wrong with the packet.
+  tc_ctx *ctx = self->catalog.ctx;
+  tc_time unused;
+  ctx->is_muted = true;
+  const tc_sequence *sequence = tc_sequences_enter(self->sequences, packet, &unused);
+  ctx->is_muted = false;
+  if (!sequence || !dump) return;
+  tc_heap_dumps_add(self->dumps, sequence, dump->bytes);
+  resolve_ended_dumps(self);
+}
+
+static void list_processes(tc_heap_rows *self) {
+  const tc_identities *identities = &self->writer->trace->identities;
+  for (uint32_t process = 0; process < identities->processes.count; process++) {
+    uint32_t pid = (uint32_t)identities->processes.items[process].pid;
+    uint32_t *count = tc_map_entry(self->catalog.ctx, &self->count_by_pid, pid, 0);
+    if (count) tc_map_set(self->catalog.ctx, &self->process_by_pid, pid, (*count)++, process + 1);
+  }
+}
+
+// The last process with the pid that had started by then, or else the first.
+static uint32_t process_at(const tc_heap_rows *self, uint32_t pid, int64_t ts_ns) {
+  const tc_process *processes = self->writer->trace->identities.processes.items;
+  uint32_t low = 0, high = tc_map_get(&self->count_by_pid, pid, 0);
+  while (high - low > 1) {
+    uint32_t middle = low + (high - low) / 2;
+    bool had_started = processes[tc_map_get(&self->process_by_pid, pid, middle) - 1].start_ns <= ts_ns;
+    *(had_started ? &low : &high) = middle;
+  }
+  return tc_map_get(&self->process_by_pid, pid, low) - 1;
+}
+
+static void write_dump(tc_heap_rows *self, const tc_profile *dump) {
+  tc_tables *tables = self->writer->tables;
+  int64_t ts = dump->time.ns;
+  int64_t upid = tc_index_cell(process_at(self, dump->pid, ts));
+  int64_t heap = tc_text_cell(tables, tc_catalog_string(&self->catalog, dump->heap));
+  tc_writer_note_time(self->writer, ts);
+  for (const tc_change_run *run = dump->content; run; run = run->next) {
+    tc_str changes = tc_change_log_load(&self->log, run);
+    uint32_t stack;
+    for (uint64_t rise[TC_HEAP_VALUES]; tc_change_log_next(&changes, &stack, rise);) {
+      const int64_t counts[] = {(int64_t)rise[TC_TOTAL_COUNT],
+                                (int64_t)(rise[TC_UNRELEASED_COUNT] - rise[TC_TOTAL_COUNT])};
+      const int64_t sizes[] = {(int64_t)rise[TC_TOTAL_BYTES],
+                               (int64_t)(rise[TC_UNRELEASED_BYTES] - rise[TC_TOTAL_BYTES])};
+      // Allocations, and then frees.
+      for (size_t side = 0; side < 2; side++) {
+        if (!counts[side] && !sizes[side]) continue;
+        TC_ADD_ROW(tables, heap_profile_allocation, ts, upid, heap, stack - 1, counts[side], sizes[side]);
+      }
+    }
+  }
+}
+
+bool tc_heap_rows_write_some(tc_heap_rows *self) {
+  if (self->has_ended) {
+    write_dump(self, self->catalog.profiles.items[self->written_dumps++]);
+  } else {
+    self->has_ended = true;
+    tc_heap_dumps_end(self->dumps);
+    resolve_ended_dumps(self);
+    tc_catalog_finish(&self->catalog, self->clocks);
+    if (self->catalog.profiles.count) list_processes(self);
+  }
+  return self->written_dumps < self->catalog.profiles.count;
+}

@@ -1,0 +1,147 @@
+#include "engine/import/tracks.h"
+
+// What a row stands for, and what its `subject` is.
+typedef enum {
+  FOR_TRACK,     // One of the trace's
+  FOR_THREAD,    // A thread's own stack, which markers and any number of the trace's tracks may share
+  FOR_PROCESS,   // A process
+  FOR_ASYNC,     // A process or TC_NONE: its async slices of one name that the input puts on no track
+  FOR_HARDWARE,  // A CPU or GPU
+} row_kind;
+
+typedef struct {
+  row_kind kind;
+  uint32_t subject;
+  // The name's id, or the tc_hardware_counter.
+  uint32_t detail;
+} track_row;
+
+static const struct {
+  const char *name, *type, *unit;
+} HARDWARE[] = {
+    [TC_CPU_FREQUENCY] = {"cpufreq", "cpu_frequency", "kHz"},
+    [TC_CPU_IDLE] = {"cpuidle", "cpu_idle", ""},
+    [TC_GPU_FREQUENCY] = {"gpufreq", "gpu_frequency", "kHz"},
+};
+
+struct tc_track_rows {
+  tc_trace *trace;
+  tc_tables *tables;
+  TC_VEC(track_row) rows;
+  tc_map number_by_key;
+};
+
+tc_track_rows *tc_track_rows_create(tc_trace *trace, tc_tables *tables) {
+  tc_track_rows *self = TC_NEW(trace->ctx, tc_track_rows);
+  if (self) *self = (tc_track_rows){trace, tables};
+  return self;
+}
+
+static uint32_t need_row(tc_track_rows *self, row_kind kind, uint32_t subject, uint32_t detail) {
+  uint64_t key = (uint64_t)kind << 32 | subject;
+  uint32_t number = tc_map_get(&self->number_by_key, key, detail);
+  if (number) return number - 1;
+  tc_ctx *ctx = self->trace->ctx;
+  if (!TC_VEC_PUSH(ctx, &self->rows, (track_row){kind, subject, detail})) return 0;
+  tc_map_set(ctx, &self->number_by_key, key, detail, self->rows.count);
+  return self->rows.count - 1;
+}
+
+static uint32_t row_of_track(tc_track_rows *self, uint32_t index) {
+  const tc_track *track = &self->trace->tracks.items[index];
+  if (track->kind == TC_TRACK_THREAD && !track->has_own_stack && track->thread != TC_NONE) {
+    return need_row(self, FOR_THREAD, track->thread, 0);
+  }
+  if (track->kind == TC_TRACK_PROCESS && track->process != TC_NONE)
+    return need_row(self, FOR_PROCESS, track->process, 0);
+  return need_row(self, FOR_TRACK, index, 0);
+}
+
+uint32_t tc_track_of_slice(tc_track_rows *self, const tc_slice *slice, int64_t name) {
+  const tc_place *place = &slice->place;
+  const tc_track *track = place->track == TC_NONE ? NULL : &self->trace->tracks.items[place->track];
+  if (track && (track->kind != TC_TRACK_THREAD || track->has_own_stack)) return row_of_track(self, place->track);
+  if (slice->instant_scope == 'g') return row_of_track(self, 0);
+  if (slice->instant_scope == 'p' && place->process != TC_NONE) return need_row(self, FOR_PROCESS, place->process, 0);
+  bool is_on_thread = slice->phase == 'X' || slice->phase == 'I' || slice->phase == 'R';
+  if (is_on_thread && place->thread != TC_NONE) return need_row(self, FOR_THREAD, place->thread, 0);
+  return need_row(self, FOR_ASYNC, place->process, name == TC_NULL ? 0 : (uint32_t)name);
+}
+
+uint32_t tc_track_of_sample(tc_track_rows *self, const tc_sample *sample) {
+  return need_row(self, FOR_TRACK, sample->place.track, 0);
+}
+
+uint32_t tc_track_of_hardware(tc_track_rows *self, tc_hardware_counter counter, uint32_t unit_id) {
+  return need_row(self, FOR_HARDWARE, unit_id, counter);
+}
+
+// The cells that the tables share, in their order, and room for the owner's.
+enum { ID, NAME, TYPE, PARENT_ID, TRACK_CELLS, UNIT = TRACK_CELLS, DESCRIPTION, COUNTER_CELLS, MAX_CELLS };
+
+static void add_to_subset(tc_tables *tables, tc_table_id table, int64_t *cells, size_t shared_cells, uint32_t owner) {
+  cells[shared_cells] = owner;
+  tc_tables_add_row(tables, table, cells, shared_cells + 1);
+}
+
+static void write_hardware(tc_tables *tables, track_row row, int64_t *cells) {
+  cells[NAME] = tc_text_cell(tables, tc_str_of(HARDWARE[row.detail].name));
+  cells[TYPE] = tc_text_cell(tables, tc_str_of(HARDWARE[row.detail].type));
+  cells[UNIT] = tc_name_cell(tables, tc_str_of(HARDWARE[row.detail].unit));
+  tc_tables_add_row(tables, TC_TABLE_counter_track, cells, COUNTER_CELLS);
+  tc_table_id subset = row.detail == TC_GPU_FREQUENCY ? TC_TABLE_gpu_counter_track : TC_TABLE_cpu_counter_track;
+  add_to_subset(tables, subset, cells, COUNTER_CELLS, row.subject);
+}
+
+static void write_track(tc_track_rows *self, const tc_track *track, int64_t *cells) {
+  tc_tables *tables = self->tables;
+  bool is_counter = track->kind == TC_TRACK_COUNTER;
+  cells[NAME] = tc_pooled_cell(track->name);
+  if (track->parent != TC_NONE && track->parent && !track->is_broken)
+    cells[PARENT_ID] = row_of_track(self, track->parent);
+  if (track->kind == TC_TRACK_STATE) {
+    cells[TYPE] = tc_text_cell(tables, TC_STR("state"));
+    return;
+  }
+  if (is_counter) {
+    cells[TYPE] = tc_text_cell(tables, TC_STR("counter"));
+    cells[UNIT] = tc_pooled_cell(track->unit);
+    cells[DESCRIPTION] = tc_pooled_cell(track->description);
+    tc_tables_add_row(tables, TC_TABLE_counter_track, cells, COUNTER_CELLS);
+  }
+  size_t shared_cells = is_counter ? COUNTER_CELLS : TRACK_CELLS;
+  if (track->thread != TC_NONE) {
+    add_to_subset(tables, is_counter ? TC_TABLE_thread_counter_track : TC_TABLE_thread_track, cells, shared_cells,
+                  track->thread);
+  } else if (track->process != TC_NONE) {
+    add_to_subset(tables, is_counter ? TC_TABLE_process_counter_track : TC_TABLE_process_track, cells, shared_cells,
+                  track->process);
+  }
+}
+
+static void write_row(tc_track_rows *self, uint32_t id) {
+  tc_tables *tables = self->tables;
+  track_row row = self->rows.items[id];
+  int64_t cells[MAX_CELLS] = {id, TC_NULL, tc_text_cell(tables, TC_STR("slice")), TC_NULL, TC_NULL, TC_NULL};
+  if (row.kind == FOR_HARDWARE) {
+    write_hardware(tables, row, cells);
+  } else if (row.kind == FOR_TRACK) {
+    write_track(self, &self->trace->tracks.items[row.subject], cells);
+  } else if (row.kind == FOR_THREAD) {
+    cells[TYPE] = tc_text_cell(tables, TC_STR("thread_execution"));
+    add_to_subset(tables, TC_TABLE_thread_track, cells, TRACK_CELLS, row.subject);
+  } else {
+    cells[NAME] = tc_pooled_cell(row.detail);
+    if (row.subject != TC_NONE) add_to_subset(tables, TC_TABLE_process_track, cells, TRACK_CELLS, row.subject);
+  }
+  tc_tables_add_row(tables, TC_TABLE_track, cells + NAME, TRACK_CELLS - NAME);
+}
+
+void tc_track_rows_write(tc_track_rows *self) {
+  for (uint32_t index = 0; index < self->trace->tracks.count; index++) {
+    const tc_track *track = &self->trace->tracks.items[index];
+    if (track->is_described && track->kind >= TC_TRACK_CHILD && !track->is_broken) row_of_track(self, index);
+  }
+  // Writing a row may add its parent to the end.
+  for (uint32_t id = 0; id < self->rows.count && !tc_failed(self->trace->ctx); id++) write_row(self, id);
+}

@@ -1,0 +1,96 @@
+// The tables of one trace. Import fills them; after that SQL only reads them. They cost 4 or 8 bytes a cell.
+#pragma once
+
+#include "base/pool.h"
+#include "engine/tables/arg_sets.h"
+#include "engine/tables/column.h"
+
+// The columns of each table, as C(table, name, type). Those of type ROW come first.
+// clang-format off
+#define TC_COLUMNS_trace_bounds(C, t) C(t, start_ts, INT64) C(t, end_ts, INT64)
+#define TC_COLUMNS_metadata(C, t) C(t, name, TEXT) C(t, int_value, INT64) C(t, str_value, TEXT)
+#define TC_COLUMNS_process(C, t) C(t, upid, ROW) C(t, id, ROW) C(t, pid, INT64) C(t, name, TEXT) C(t, start_ts, INT64) \
+  C(t, end_ts, INT64) C(t, parent_upid, INT32) C(t, uid, INT64) C(t, cmdline, TEXT)
+#define TC_COLUMNS_thread(C, t) C(t, utid, ROW) C(t, id, ROW) C(t, tid, INT64) C(t, name, TEXT) C(t, upid, INT32) \
+  C(t, start_ts, INT64) C(t, end_ts, INT64) C(t, is_main_thread, INT32)
+#define TC_COLUMNS_sched(C, t) C(t, id, ROW) C(t, ts, INT64) C(t, dur, INT64) C(t, cpu, INT32) C(t, utid, INT32) \
+  C(t, end_state, TEXT) C(t, priority, INT32)
+#define TC_COLUMNS_slice(C, t) C(t, id, ROW) C(t, ts, INT64) C(t, dur, INT64) C(t, track_id, INT32) \
+  C(t, category, TEXT) C(t, name, TEXT) C(t, depth, INT32) C(t, parent_id, INT32) C(t, arg_set_id, INT32) \
+  C(t, thread_ts, INT64) C(t, thread_dur, INT64)
+#define TC_COLUMNS_OF_TRACKS(C, t, id_type) C(t, id, id_type) C(t, name, TEXT) C(t, type, TEXT) C(t, parent_id, INT32)
+#define TC_COLUMNS_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, ROW)
+#define TC_COLUMNS_thread_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, utid, INT32)
+#define TC_COLUMNS_process_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, upid, INT32)
+#define TC_COLUMNS_counter_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, unit, TEXT) C(t, description, TEXT)
+#define TC_COLUMNS_cpu_counter_track(C, t) TC_COLUMNS_counter_track(C, t) C(t, cpu, INT64)
+#define TC_COLUMNS_gpu_counter_track(C, t) TC_COLUMNS_counter_track(C, t) C(t, gpu_id, INT64)
+#define TC_COLUMNS_process_counter_track(C, t) TC_COLUMNS_counter_track(C, t) C(t, upid, INT32)
+#define TC_COLUMNS_thread_counter_track(C, t) TC_COLUMNS_counter_track(C, t) C(t, utid, INT32)
+#define TC_COLUMNS_counter(C, t) C(t, id, ROW) C(t, ts, INT64) C(t, track_id, INT32) C(t, value, REAL)
+#define TC_COLUMNS_flow(C, t) C(t, id, ROW) C(t, slice_out, INT32) C(t, slice_in, INT32) C(t, arg_set_id, INT32)
+#define TC_COLUMNS_ftrace_event(C, t) C(t, id, ROW) C(t, ts, INT64) C(t, name, TEXT) C(t, cpu, INT32) \
+  C(t, utid, INT32) C(t, arg_set_id, INT32)
+#define TC_COLUMNS_heap_profile_allocation(C, t) C(t, id, ROW) C(t, ts, INT64) C(t, upid, INT32) C(t, heap_name, TEXT) \
+  C(t, callsite_id, INT32) C(t, count, INT64) C(t, size, INT64)
+#define TC_COLUMNS_stats(C, t) C(t, name, TEXT) C(t, idx, INT64) C(t, severity, TEXT) C(t, source, TEXT) \
+  C(t, value, INT64) C(t, description, TEXT)
+
+#define TC_TABLES(T) T(trace_bounds) T(metadata) T(process) T(thread) T(sched) T(slice) T(track) T(thread_track) \
+  T(process_track) T(counter_track) T(cpu_counter_track) T(gpu_counter_track) T(process_counter_track) \
+  T(thread_counter_track) T(counter) T(flow) T(ftrace_event) T(heap_profile_allocation) T(stats)
+// clang-format on
+
+// These make TC_TABLE_slice and TC_COLUMN_dur_OF_slice, for instance.
+#define TC_TABLE_ID(table) TC_TABLE_##table,
+typedef enum { TC_TABLES(TC_TABLE_ID) TC_TABLE_COUNT } tc_table_id;
+#define TC_COLUMN_ID(table, name, type) TC_COLUMN_##name##_OF_##table,
+#define TC_COLUMN_IDS(table) enum { TC_COLUMNS_##table(TC_COLUMN_ID, table) };
+TC_TABLES(TC_COLUMN_IDS)
+
+enum { TC_MAX_COLUMNS = 11, TC_MAX_ROWS = INT32_MAX };
+
+typedef struct {
+  const char *name;
+  const char *column_names[TC_MAX_COLUMNS];
+  tc_column columns[TC_MAX_COLUMNS];
+  uint32_t column_count;
+  uint32_t row_count;
+} tc_table;
+
+typedef struct {
+  tc_ctx *ctx;
+  // The trace's pool, so that most names come with their ids.
+  tc_pool *strings;
+  tc_arg_sets *args;
+  tc_table all[TC_TABLE_COUNT];
+} tc_tables;
+
+// They last as long as the trace. NULL when out of memory.
+tc_tables *tc_tables_create(tc_trace *trace);
+
+static inline int64_t tc_text_cell(tc_tables *tables, tc_str text) {
+  return tc_pool_add(tables->ctx, tables->strings, text);
+}
+
+// The same, but NULL for an empty string.
+static inline int64_t tc_name_cell(tc_tables *tables, tc_str text) {
+  return text.size ? tc_text_cell(tables, text) : TC_NULL;
+}
+
+// For an id in the pool, where 0 means none.
+static inline int64_t tc_pooled_cell(uint32_t id) { return id ? (int64_t)id : TC_NULL; }
+// For the number of a thread, process or track, which may be TC_NONE.
+static inline int64_t tc_index_cell(uint32_t index) { return index == TC_NONE ? TC_NULL : (int64_t)index; }
+
+// Takes a cell for each column but those of type ROW, and returns the number of the row.
+uint32_t tc_tables_add_row(tc_tables *tables, tc_table_id id, const int64_t *cells, size_t cell_count);
+
+#define TC_ADD_ROW(tables, table, ...)                                        \
+  tc_tables_add_row(tables, TC_TABLE_##table, (const int64_t[]){__VA_ARGS__}, \
+                    sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
+#define TC_COLUMN_OF(tables, table, name) (&(tables)->all[TC_TABLE_##table].columns[TC_COLUMN_##name##_OF_##table])
+#define TC_GET_CELL(tables, table, name, row) tc_column_get(TC_COLUMN_OF(tables, table, name), row)
+#define TC_SET_CELL(tables, table, name, row, cell) \
+  tc_column_set((tables)->ctx, TC_COLUMN_OF(tables, table, name), row, cell)
+#define TC_ROW_COUNT(tables, table) ((tables)->all[TC_TABLE_##table].row_count)

@@ -1,0 +1,98 @@
+import assert from 'node:assert/strict';
+import {spawn, spawnSync} from 'node:child_process';
+import {once} from 'node:events';
+import test from 'node:test';
+import zlib from 'node:zlib';
+import {TABLE} from '../../js/engine/formats.js';
+import {CLI, cli, tempFile} from '../support/run.js';
+import {longTrace, SAMPLE, SAMPLE_PATH} from '../support/traces.js';
+import {ENDLESS} from './support.js';
+
+function query(args, settings) {
+  const {status, stdout, stderr} = cli(['query', ...args], settings);
+  return {status, stdout: String(stdout), stderr};
+}
+
+test('CSV, with every result, up to the first error', () => {
+  const sql = `select 'a"b' as "x""y", -5 i, null n, x'00' b; create table t(a); select a from t;
+    values (1.5), (0.0078125), (0.0234375), (-1e-9), (1e22), (-9e999); select nothing_here; select 2`;
+  assert.deepEqual(query([SAMPLE_PATH, sql]), {
+    status: 1,
+    stdout: `"x""y","i","n","b"\n"a""b",-5,"[NULL]","<raw bytes>"\n\n"a"\n\n"column1"\n1.500000\n0.007812\n0.023438\n-0.000000\n10000000000000000000000.000000\n-inf\n`,
+    stderr: 'traceconv: no such column: nothing_here\n',
+  });
+});
+
+test('JSON keeps every value', () => {
+  const sql = `select 9007199254740993 a, 0.5 a, '"' "a:1", null n, x'ff' b, 9e999 f; select 1 where 0`;
+  assert.equal(
+    query([SAMPLE_PATH, '--json', sql]).stdout,
+    '[\n{"a":9007199254740993,"a:2":0.5,"a:1":"\\"","n":null,"b":"/w==","f":"Infinity"}\n]\n[]\n',
+  );
+});
+
+test('a table is aligned, and text cannot move the cursor', () => {
+  const printed = TABLE.printer(['name', 'n']).rows([
+    ['日本語', 5n],
+    ['a\x1b', 1234n],
+    [null, Uint8Array.of(1)],
+  ]);
+  assert.equal(
+    printed,
+    'name     n\n-------  ---------\n日本語           5\na\\u001b       1234\n[NULL]   <1 bytes>\n',
+  );
+});
+
+test('the SQL may be in a file as editors save it, and the trace on standard input', () => {
+  const file = tempFile('\ufeff-- a comment\r\nselect count(*) > 0 as ok\r\nfrom slice;\r\n', 'query.sql');
+  const expected = {status: 0, stdout: '"ok"\n1\n', stderr: ''};
+  assert.deepEqual(query(['-', '--file', file], {input: zlib.gzipSync(SAMPLE)}), expected);
+  assert.deepEqual(query([SAMPLE_PATH, '-f', '-'], {input: 'select 1 as ok'}), expected);
+});
+
+test('mistakes get one line', () => {
+  for (const [args, message] of [
+    [[SAMPLE_PATH], /either SQL or --file/],
+    [['-', '--file', '-'], /cannot both be standard input/],
+    [[SAMPLE_PATH, '--file', tempFile(Buffer.from('\ufeffselect 1', 'utf16le'))], /not UTF-8/],
+    [['/no/such/file', 'select 1'], /cannot read \/no\/such\/file/],
+    [[tempFile('plain text'), 'select 1'], /trace/],
+  ]) {
+    const {status, stdout, stderr} = query(args);
+    assert.deepEqual([status, stdout, stderr.split('\n').length], [1, '', 2]);
+    assert.match(stderr, message);
+  }
+});
+
+test('a damaged trace gives a warning and its rows', () => {
+  const {status, stdout, stderr} = query([tempFile(SAMPLE.subarray(0, -5)), 'select count(*) > 0 as ok from sched']);
+  assert.deepEqual([status, stdout], [0, '"ok"\n1\n']);
+  assert.match(stderr, /^Warning: /);
+});
+
+test('running out of memory: a trace is told to be cut, and a query fails alone', () => {
+  const within40MiB = (...args) =>
+    spawnSync(process.execPath, ['--wasm-max-mem-pages=640', ...args], {encoding: 'utf8'});
+  assert.match(
+    within40MiB(CLI, 'query', tempFile(longTrace(20e6)), 'select 1').stderr,
+    /^traceconv: .*too big for the engine\. Cut/,
+  );
+  const script = `import {openEngine} from ${JSON.stringify(new URL('../../js/index.js', import.meta.url))};
+    const engine = openEngine();
+    await engine.load(${JSON.stringify(SAMPLE_PATH)});
+    await engine.query('${ENDLESS} select randomblob(1000) from n order by 1').all().catch(({code, message}) => console.log(code, message));
+    console.log(await engine.getNumberOfProcesses() > 1);`;
+  assert.match(within40MiB('--input-type=module', '--eval', script).stdout, /^SQL .*out of memory\ntrue\n$/);
+});
+
+test('Ctrl-C stops a runaway query, and so does a closed pipe', async () => {
+  for (const [columns, stop, status] of [
+    ['count(*)', (child) => child.kill('SIGINT'), 130],
+    ['i', (child) => child.stdout.destroy(), 0],
+  ]) {
+    const child = spawn(process.execPath, [CLI, 'query', SAMPLE_PATH, `select 1; ${ENDLESS} select ${columns} from n`]);
+    await once(child.stdout, 'data');
+    stop(child);
+    assert.deepEqual(await once(child, 'exit'), [status, null]);
+  }
+});
