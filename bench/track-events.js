@@ -30,7 +30,7 @@ const INCREMENTAL_CLOCK = 64;
 const START_NS = 3_600_000_000_000;
 /** Each thread in turn writes this much time. */
 const CHUNK_NS = 5_000_000;
-const CLEAR_EVERY_NS = 500_000_000;
+const CLEAR_EVERY_NS = 100_000_000;
 const MAX_DEPTH = 8;
 const WRITE_BYTES = 1 << 20;
 

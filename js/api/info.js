@@ -1,10 +1,11 @@
 import {startJob} from '#host';
 import {finishJob} from '../core/job.js';
+import {traceInfoOf} from '../core/trace-info.js';
 
 /** @import {Controls, Input} from '../core/types.js' */
 
 /**
- * What a trace holds. Each list is sorted with its largest item first.
+ * What a trace holds. Events, categories and sizes are sorted with the largest first.
  * @typedef {object} TraceInfo
  * @property {'perfetto' | 'json' | 'systrace'} format
  * @property {string[]} compression Outermost first, such as `gzip`, `zip` or `zlib packets`.
@@ -15,13 +16,14 @@ import {finishJob} from '../core/job.js';
  * @property {Record<string, string>} device What the trace says of its origin, such as `system` or `fingerprint`.
  * @property {{pid: number, name: string}[]} processes In order of pid. The name is empty if unknown.
  * @property {number} eventCount
- * @property {{source: string, kind: string, count: number}[]} events Such as `ftrace`, `sched_switch` and 52000.
- * @property {{name: string, count: number}[]} categories Those of track events and JSON events.
+ * @property {{source: string, kind: string, count: number, bytes: number}[]} events By source (`ftrace`, `track_event`
+ *   or `json`) and kind, such as `sched_switch` or `slice_begin`.
+ * @property {{name: string, count: number, bytes: number}[]} categories Those of track events and JSON events.
  * @property {{kind: string, count: number, bytes: number}[]} sizes What takes up `contentBytes`: kinds of packet, or
- *   in a text format kinds of event.
+ *   the top-level members of JSON.
  * @property {{bucketNs: number, counts: number[]}} activity Events in at most 256 equal spans of time. The first span
  *   starts at the first event, which is also where `from` and `to` count from.
- * @property {{kind: string, pid: number, process: string, timestampNs: string}[]} profiles In the trace's order.
+ * @property {{kind: string, pid: number, process: string, heap?: string, timestampNs: string}[]} profiles
  * @property {string[]} warnings Damage and loss, in plain words.
  * @property {Record<string, number>} counters The same, for programs: how often each kind occurred.
  */
@@ -33,6 +35,5 @@ import {finishJob} from '../core/job.js';
  * @returns {Promise<TraceInfo>}
  */
 export async function info(input, {onProgress, signal} = {}) {
-  const {info, inputBytes, warnings, counters} = await finishJob(startJob(input, {mode: 'info'}, {onProgress, signal}));
-  return {format: info.format, fileBytes: inputBytes, ...info, warnings, counters};
+  return traceInfoOf(await finishJob(startJob(input, {mode: 'info'}, {onProgress, signal})));
 }
