@@ -85,9 +85,11 @@ static void check_metadata(tc_check *check, const tc_check_entry *entry) {
 
 static void check_context(tc_check *check, const tc_check_entry *entry) {
   uint64_t key;
-  tc_check_thread_of(check, entry->event.pid, entry->event.tid);
-  if (!tc_check_scoped_id(check, entry, &key) && entry->event.phase == '(')
-    tc_check_refuse(check, entry, "a context has no id");
+  uint32_t thread = tc_check_thread_of(check, entry->event.pid, entry->event.tid);
+  if (!thread) return;
+  bool *has_context = &tc_check_thread_at(check, thread)->has_context;
+  *has_context |= entry->event.phase == '(';
+  if (!tc_check_scoped_id(check, entry, &key) && *has_context) tc_check_refuse(check, entry, "a context has no id");
 }
 
 static void check_common_members(tc_check *check, const tc_check_entry *entry) {

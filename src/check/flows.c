@@ -24,23 +24,27 @@ typedef struct {
   bool has_start;
   // With bind_id, one start may have many ends.
   bool has_ended;
-  tc_buf start_args;
+  tc_check_entry start;
+  tc_buf start_text;
 } flow;
 
 static void start_flow(tc_check *check, flow *self, const tc_check_entry *entry) {
   self->has_start = true;
   self->has_ended = false;
-  self->start_args.ctx = check->ctx;
-  self->start_args.size = 0;
-  tc_buf_put(&self->start_args, entry->event.args);
+  self->start_text.ctx = check->ctx;
+  self->start_text.size = 0;
+  tc_buf_put(&self->start_text, entry->event.text);
+  self->start.facts = entry->facts;
+  tc_json_event_parse(&self->start.event, tc_buf_view(&self->start_text));
   tc_check_use_frame(check, entry, entry->event.sf, entry->event.stack);
 }
 
 static void end_flow(tc_check *check, flow *self, const tc_check_entry *entry) {
+  if (self->has_ended) tc_check_use_frame(check, &self->start, self->start.event.sf, self->start.event.stack);
   self->has_ended = true;
   check->counts.flows++;
   tc_check_use_frame(check, entry, entry->event.sf, entry->event.stack);
-  tc_check_merge_args(check, entry, tc_buf_view(&self->start_args));
+  tc_check_merge_args(check, entry, self->start.event.args);
 }
 
 static void add_bound_slice(tc_check *check, flow *self, const tc_check_entry *entry) {
@@ -52,12 +56,7 @@ static void add_bound_slice(tc_check *check, flow *self, const tc_check_entry *e
     }
     end_flow(check, self, entry);
   }
-  if (!goes_out) return;
-  if (self->has_start && !self->has_ended) {
-    tc_check_report(check, TC_PROBLEM_flow_slice_start_error, entry, "a flow with this bind_id is open already");
-  } else {
-    start_flow(check, self, entry);
-  }
+  if (goes_out) start_flow(check, self, entry);
 }
 
 static bool mentions(tc_str text, tc_str word) { return tc_str_search(text, word) < text.size; }

@@ -68,6 +68,7 @@ int64_t tc_check_time_key(double ms) {
 }
 
 uint32_t tc_check_process(tc_check *check, tc_str pid) {
+  if (!pid.size) tc_check_refuse(check, check->current, "an event has no pid");
   uint32_t *process = tc_map_entry(check->ctx, &check->process_by_pid, tc_check_key(check, pid, 0), 0);
   if (process && !*process) *process = (uint32_t)++check->counts.processes;
   return process ? *process : 0;

@@ -8,20 +8,21 @@
 #include "text/item.h"
 #include "text/json_value.h"
 
-#define TC_CHECK_COUNTS(X)                                                                                             \
-  X(processes)                                                                                                         \
-  X(threads) X(slices) X(asyncSlices) X(flows) X(counters) X(counterSamples) X(samples) X(instants) X(objectSnapshots) \
+#define TC_CHECK_COUNTS(X)                                                                                  \
+  X(processes)                                                                                              \
+  X(threads)                                                                                                \
+  X(slices) X(asyncSlices) X(flows) X(counters) X(counterSamples) X(samples) X(instants) X(objectSnapshots) \
       X(globalMemoryDumps) X(processMemoryDumps) X(systemTraceLines)
 
 // The importer's own names, but for the first, which stands for an exception that ends the import.
-#define TC_CHECK_PROBLEMS(X)                                                                              \
-  X(refusal)                                                                                              \
-  X(parse_error) X(duration_parse_error) X(title_match_error) X(arg_merge_error) X(instant_parse_error)   \
-      X(counter_parse_error) X(metadata_parse_error) X(async_slice_parse_error) X(flow_slice_parse_error) \
-          X(flow_slice_start_error) X(flow_slice_end_error) X(flow_slice_ordering_error)                  \
-              X(flow_slice_bind_point_error) X(object_parse_error) X(object_snapshot_parse_error)         \
-                  X(memory_dump_parse_error) X(clock_sync_parse_error) X(sample_import_error)             \
-                      X(stack_frame_and_stack_error) X(annotation_warning)
+#define TC_CHECK_PROBLEMS(X)                                                                                        \
+  X(refusal)                                                                                                        \
+  X(parse_error)                                                                                                    \
+  X(duration_parse_error) X(title_match_error) X(arg_merge_error) X(instant_parse_error) X(counter_parse_error)     \
+      X(metadata_parse_error) X(async_slice_parse_error) X(flow_slice_parse_error) X(flow_slice_start_error)        \
+          X(flow_slice_end_error) X(flow_slice_ordering_error) X(flow_slice_bind_point_error) X(object_parse_error) \
+              X(object_snapshot_parse_error) X(memory_dump_parse_error) X(clock_sync_parse_error)                   \
+                  X(sample_import_error) X(stack_frame_and_stack_error) X(annotation_warning)
 
 #define TC_PROBLEM_NAME(name) TC_PROBLEM_##name,
 typedef enum { TC_CHECK_PROBLEMS(TC_PROBLEM_NAME) TC_PROBLEM_COUNT } tc_problem;
@@ -48,6 +49,7 @@ typedef struct {
   uint32_t process;
   // The viewer drops a thread with nothing on it.
   bool is_used;
+  bool has_context;
   TC_VEC(tc_open_begin) open;
   tc_buf open_args;
   double latest_ms;
@@ -98,6 +100,8 @@ typedef struct {
   } counts;
   tc_problem_tally problems[TC_PROBLEM_COUNT];
   uint64_t event_count, open_slices;
+  // The event that is being judged.
+  const tc_check_entry *current;
   bool has_timed_events;
   tc_location system_trace_place;
   // How many steps a millisecond has when the viewer compares the ends of slices.

@@ -17,7 +17,11 @@ static void keep_implicit(tc_check *check, const tc_check_entry *container, tc_s
   tc_buf_put(&event, tc_str_skip(text, slash));
   TC_BUF_PUT(&event, "\",\"name\":");
   tc_json_put_string(&event, tc_str_first(text, slash - 1));
-  tc_str base_type = tc_json_get(snapshot, "base_type");
+  tc_str base_type = tc_json_get(snapshot, "base_type"), category = tc_json_get(snapshot, "cat");
+  if (category.size || container->event.cat.size) {
+    TC_BUF_PUT(&event, ",\"cat\":");
+    tc_buf_put(&event, category.size ? category : container->event.cat);
+  }
   TC_BUF_PUT(&event, ",\"args\":{\"snapshot\":{\"base_type\":");
   tc_buf_put(&event, base_type.size ? base_type : TC_STR("null"));
   TC_BUF_PUT(&event, "}}}");
@@ -65,38 +69,46 @@ void tc_check_object(tc_check *check, tc_check_entry *entry) {
 
 typedef struct {
   bool is_alive, has_snapshot;
-  uint64_t name, base_type;
+  uint64_t name, base_type, category;
   double snapshot_ms;
 } object;
 
-static const char *add_snapshot(tc_check *check, object *self, const tc_check_entry *entry, uint64_t name) {
-  tc_str base_type = tc_json_get(tc_json_get(entry->event.args, "snapshot"), "base_type");
+// The viewer keeps a snapshot that it then finds to be of another category or base type.
+static const char *add_snapshot(tc_check *check, object *self, const tc_check_entry *entry, object named) {
+  tc_str snapshot = tc_json_get(entry->event.args, "snapshot");
+  tc_str base_type = tc_json_get(snapshot, "base_type"), category = tc_json_get(snapshot, "cat");
   bool has_base_type = tc_check_is_truthy(base_type);
-  uint64_t base_key = has_base_type ? tc_check_key(check, base_type, 0) : name;
-  if (!self->is_alive) *self = (object){true, false, name, base_key};
+  if (has_base_type) named.base_type = tc_check_key(check, base_type, 0);
+  if (tc_check_is_truthy(category)) named.category = tc_check_key(check, category, 0);
+  if (!self->is_alive) *self = named;
   if (self->has_snapshot && self->snapshot_ms == entry->facts.ts_ms) return "an object has two snapshots at one time";
-  if (tc_check_is_truthy(entry->event.name) && name != self->name) {
-    if (!has_base_type || base_key != self->base_type) return "a snapshot has another type than its object";
-    self->name = name;
+  bool fits_base = !has_base_type || named.base_type == self->base_type;
+  if (tc_check_is_truthy(entry->event.name) && named.name != self->name) {
+    if (!has_base_type || !fits_base) return "a snapshot has another type than its object";
+    self->name = named.name;
   }
   self->has_snapshot = true;
   self->snapshot_ms = entry->facts.ts_ms;
   check->counts.objectSnapshots++;
-  return NULL;
+  bool fits = fits_base && named.category == self->category && named.name == self->name;
+  return fits ? NULL : "a snapshot has another category or type than its object";
 }
 
 static void add(tc_check *check, void *state, const tc_check_entry *entry) {
   object *self = state;
   uint64_t name = tc_check_key(check, entry->event.name, 0);
+  object named = {true, false, name, name, tc_check_key(check, entry->event.cat, 0)};
   const char *cause = NULL;
   if (entry->event.phase == 'D') {
+    if (self->is_alive && (named.category != self->category || name != self->base_type))
+      cause = "a D has another category or type than its object";
     self->is_alive = false;
   } else if (entry->event.phase != 'N') {
-    cause = add_snapshot(check, self, entry, name);
+    cause = add_snapshot(check, self, entry, named);
   } else if (self->is_alive) {
     cause = "an object is created while another with its id is alive";
   } else {
-    *self = (object){true, false, name, name};
+    *self = named;
   }
   if (cause)
     tc_check_report(check, entry->event.phase ? TC_PROBLEM_object_parse_error : TC_PROBLEM_object_snapshot_parse_error,

@@ -56,6 +56,8 @@ typedef struct {
   bool is_from_json;
   // The kernel text of the input has a clock sync marker of its own.
   bool has_clock_sync;
+  // Lines of that text that go before and after the events in every cut: comments and clock sync markers.
+  tc_buf text_header, text_footer;
 
   // Records whose clock has no route yet, and a number that changes with each packet: see decode/timed.h.
   tc_store *waiting;

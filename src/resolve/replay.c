@@ -64,6 +64,7 @@ void tc_replay_destroy(tc_replay *replay) {
 }
 
 static void announce_reaching(tc_replay *replay) {
+  if (replay->json) tc_json_resolver_flush(replay->json);
   if (replay->plan.on_reaching) replay->plan.on_reaching(replay->plan.sink.self, replay);
   replay->plan.on_reaching = NULL;
 }

@@ -5,7 +5,7 @@
 #include "text/json_event.h"
 
 enum {
-  TC_MAX_JSON_EVENT_BYTES = 128 << 20,
+  TC_MAX_JSON_EVENT_BYTES = 64 << 20,
   // Also of a key.
   TC_MAX_JSON_CHILD_BYTES = 1 << 20,
   TC_MAX_LINE_BYTES = 1 << 20,

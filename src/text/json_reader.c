@@ -13,6 +13,12 @@ enum { NO_TASK, EVENT, MEMBER_KEY, SCALAR, CHILD_KEY, CHILD_VALUE };
 static tc_location place_now(const tc_json_reader *self) { return tc_position_location(self->scanner.position); }
 
 static tc_text_state fail(tc_json_reader *self, tc_status status, tc_location place, const char *cause) {
+  if (self->survives_faults) {
+    tc_warn(self->ctx, "the JSON inside the trace was read only up to line %" PRIu64 ", column %" PRIu64 ": %s",
+            place.line, place.column, cause);
+    self->is_cut = true;
+    return TC_TEXT_ENDED;
+  }
   tc_fail(self->ctx, status, "%s at line %" PRIu64 ", column %" PRIu64 ": %s",
           status == TC_OVER_LIMIT ? "JSON over a limit" : "broken JSON", place.line, place.column, cause);
   return TC_TEXT_ENDED;
@@ -177,7 +183,7 @@ static tc_text_state run_task(tc_json_reader *self, tc_str *input, tc_text_item 
     if (self->task == MEMBER_KEY || self->task == CHILD_KEY)
       return fail(self, TC_OVER_LIMIT, self->task_place, "a key is longer than 1 MB");
     if (scanner->out.size > TC_MAX_JSON_EVENT_BYTES)
-      return fail(self, TC_OVER_LIMIT, self->task_place, "an event is larger than 128 MB");
+      return fail(self, TC_OVER_LIMIT, self->task_place, "an event is larger than 64 MB");
   }
   if (result == TC_SCAN_BROKEN) return fail(self, TC_MALFORMED, scanner->error.place, scanner->error.cause);
   if (result == TC_SCAN_DONE) return finish_task(self, item);

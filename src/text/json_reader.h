@@ -30,6 +30,8 @@ typedef struct {
   // How much of the scanner's text the last item took.
   size_t given;
   bool keeps_empty_events;
+  // Broken JSON ends the text with a warning, and not the job.
+  bool survives_faults;
 } tc_json_reader;
 
 // Also restarts one that has ended. `reader` must be zeroed at first, and `position` must outlive it.

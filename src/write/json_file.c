@@ -188,6 +188,7 @@ static bool close_file(void *self, uint32_t index) {
   (void)index;
   json_file *file = self;
   if (has_kernel_text(file)) {
+    tc_json_put_escaped(file->out, tc_buf_view(&file->trace->text_footer));
     if (!file->trace->is_from_json && !file->trace->has_clock_sync) tc_systrace_write_clock_sync(file->lines);
     tc_buf_put_byte(file->out, '"');
   }

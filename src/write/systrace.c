@@ -36,10 +36,15 @@ static void put_line(tc_systrace_writer *writer, const char *text) {
 }
 
 void tc_systrace_write_header(tc_systrace_writer *writer) {
-  put_line(writer, "# tracer: nop");
-  put_line(writer, "#");
-  put_line(writer, "#           TASK-PID    TGID   CPU#  ||||    TIMESTAMP  FUNCTION");
-  put_line(writer, "#              | |        |      |   ||||       |         |");
+  // Text input brings its own, and JSON that had none gets none.
+  tc_str given = tc_buf_view(&writer->trace->text_header);
+  if (!tc_str_starts_with(given, TC_STR("# tracer:")) && !(writer->line.is_json && writer->trace->is_from_json)) {
+    put_line(writer, "# tracer: nop");
+    put_line(writer, "#");
+    put_line(writer, "#           TASK-PID    TGID   CPU#  ||||    TIMESTAMP  FUNCTION");
+    put_line(writer, "#              | |        |      |   ||||       |         |");
+  }
+  (writer->line.is_json ? tc_json_put_escaped : tc_buf_put)(writer->line.out, given);
 }
 
 void tc_systrace_write_clock_sync(tc_systrace_writer *writer) {

@@ -20,6 +20,7 @@ typedef struct {
   tc_check check;
   tc_spool *spool;
   tc_text_reader *reader;
+  tc_check_entry entry;
   enum { OPENING, READING, IN_TIME_ORDER, BY_GROUP } stage;
   enum { OTHER_MEMBER, FRAMES, SAMPLES, METADATA, ANNOTATIONS, TIME_UNIT } member;
   tc_location member_place;
@@ -44,6 +45,7 @@ static void *create(tc_env *env) {
   *self = (checker){
       env, {ctx, .steps_per_ms = 1e3, .scratch = tc_buf_make(ctx)}, spool, reader, .time_unit = tc_buf_make(ctx)};
   tc_text_reader_keep_empty_events(reader);
+  self->check.current = &self->entry;
   self->check.slices = tc_store_create(spool);
   self->check.by_time = tc_store_create(spool);
   self->check.by_group = tc_store_create(spool);
@@ -120,12 +122,11 @@ static void finish_reading(checker *self) {
 }
 
 static tc_step read_items(checker *self) {
-  tc_text_item item;
-  for (tc_check_entry entry;;) {
+  for (tc_text_item item;;) {
     switch (tc_text_reader_next(self->reader, &item)) {
       case TC_TEXT_EVENT:
-        entry = (tc_check_entry){{item.place}, item.event};
-        tc_check_event(&self->check, &entry);
+        self->entry = (tc_check_entry){{item.place}, item.event};
+        tc_check_event(&self->check, &self->entry);
         break;
       case TC_TEXT_LINE:
         self->check.system_trace_place = tc_text_reader_system_trace_place(self->reader);
@@ -186,9 +187,8 @@ static bool judge_groups(checker *self) {
     self->is_in_group = true;
     self->group = record.ts_ns;
     self->group_kind = record.kind;
-    tc_check_entry entry;
-    tc_json_event_parse(&entry.event, split_record(&record, &entry.facts));
-    JUDGES[record.kind]->add(check, self->states[record.kind], &entry);
+    tc_json_event_parse(&self->entry.event, split_record(&record, &self->entry.facts));
+    JUDGES[record.kind]->add(check, self->states[record.kind], &self->entry);
     self->records_read++;
   }
   self->env->later_progress = (1 + (double)self->records_read / (double)check->by_group->count) / 2;
