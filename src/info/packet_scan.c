@@ -97,6 +97,7 @@ static void scan_payload(tc_packet_scan *scan, tc_sequence *sequence, const tc_p
       bytes = tc_find_field(bytes, PB_TrackDescriptor_thread).bytes;
       if (bytes.size) tc_event_scan_thread(&scan->events, sequence, bytes);
       break;
+    case PB_TracePacket_memory_tracker_snapshot: tc_timeline_add(&scan->timeline, time); break;
     case PB_TracePacket_trace_stats:
       scan->last_stats.size = 0;
       tc_buf_put(&scan->last_stats, bytes);
@@ -130,8 +131,8 @@ static tc_step finish(tc_packet_scan *scan) {
   if (!tc_timeline_finish(&scan->timeline)) return TC_STEP_BUSY;
   tc_step step = tc_profiles_finish(scan->profiles);
   if (step != TC_STEP_DONE) return step;
-  if (!scan->summary->activity.counts) scan->summary->activity = scan->other_activity;
   tc_ftrace_scan_finish(scan->ftrace);
+  if (!scan->summary->activity.counts) scan->summary->activity = scan->other_activity;
   tc_system_scan_losses(scan->env->ctx, tc_buf_view(&scan->last_stats));
   cJSON *profiles = tc_profiles_describe_all(scan->profiles);
   for (const cJSON *profile = profiles ? profiles->child : NULL; profile; profile = profile->next) {

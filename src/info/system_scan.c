@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "fields.h"
+#include "resolve/chrome_types.h"
 
 static const tc_anomaly OVERWRITTEN = {"chunks_overwritten", "chunks of the trace that its ring buffer overwrote"};
 static const tc_anomaly DISCARDED = {"chunks_discarded", "chunks of the trace that a full buffer discarded"};
@@ -56,11 +57,11 @@ static void note_process(tc_summary *summary, tc_str message, uint32_t pid_field
 }
 
 // The first of its parts, or the first word if there is only one.
-static tc_str name_in_cmdline(tc_str process, uint32_t cmdline_field) {
+static tc_str name_in_cmdline(tc_str process) {
   tc_str first = {0};
   size_t parts = 0;
   TC_EACH_FIELD(part, process) {
-    if (part.number == cmdline_field && !parts++) first = part.bytes;
+    if (part.number == PB_ProcessTree_Process_cmdline && !parts++) first = part.bytes;
   }
   return parts == 1 ? tc_str_split(&first, ' ') : first;
 }
@@ -68,17 +69,19 @@ static tc_str name_in_cmdline(tc_str process, uint32_t cmdline_field) {
 static void scan_process_tree(tc_summary *summary, tc_str tree) {
   TC_EACH_FIELD(entry, tree) {
     if (entry.number == PB_ProcessTree_processes) {
-      note_process(summary, entry.bytes, PB_ProcessTree_Process_pid,
-                   name_in_cmdline(entry.bytes, PB_ProcessTree_Process_cmdline), TC_NAME_FROM_PROCESS);
+      note_process(summary, entry.bytes, PB_ProcessTree_Process_pid, name_in_cmdline(entry.bytes),
+                   TC_NAME_FROM_PROCESS);
     } else if (entry.number == PB_ProcessTree_threads) {
       note_process(summary, entry.bytes, PB_ProcessTree_Thread_tgid, TC_STR(""), TC_NAME_FROM_THREAD);
     }
   }
 }
 
-static void scan_process(tc_summary *summary, tc_str process) {
+static void scan_process(tc_summary *summary, tc_str process, tc_str chrome_process) {
+  uint64_t type = tc_find_field(chrome_process, PB_ChromeProcessDescriptor_process_type).value;
+  if (!type) type = tc_find_field(process, PB_ProcessDescriptor_chrome_process_type).value;
+  note_process(summary, process, PB_ProcessDescriptor_pid, tc_chrome_process_name(type), TC_NAME_FROM_TYPE);
   tc_str name = tc_find_field(process, PB_ProcessDescriptor_process_name).bytes;
-  if (!name.size) name = name_in_cmdline(process, PB_ProcessDescriptor_cmdline);
   note_process(summary, process, PB_ProcessDescriptor_pid, name, TC_NAME_FROM_PROCESS);
 }
 
@@ -94,10 +97,11 @@ void tc_system_scan(tc_summary *summary, const tc_payload *payload) {
     case PB_TracePacket_chrome_events: scan_chrome_events(summary, bytes); break;
     case PB_TracePacket_chrome_metadata: describe_all(summary, bytes, CHROME); break;
     case PB_TracePacket_process_tree: scan_process_tree(summary, bytes); break;
-    case PB_TracePacket_process_descriptor: scan_process(summary, bytes); break;
+    case PB_TracePacket_process_descriptor: scan_process(summary, bytes, TC_STR("")); break;
     case PB_TracePacket_thread_descriptor: scan_thread(summary, bytes); break;
     case PB_TracePacket_track_descriptor:
-      scan_process(summary, tc_find_field(bytes, PB_TrackDescriptor_process).bytes);
+      scan_process(summary, tc_find_field(bytes, PB_TrackDescriptor_process).bytes,
+                   tc_find_field(bytes, PB_TrackDescriptor_chrome_process).bytes);
       scan_thread(summary, tc_find_field(bytes, PB_TrackDescriptor_thread).bytes);
       break;
     default: break;

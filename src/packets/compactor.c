@@ -10,11 +10,21 @@ static const tc_anomaly BIG_BUNDLE = {"bundle_too_big", "ftrace bundles past the
 static const tc_anomaly LATE_PACKET = {
     "late_packet", "packets that come too late in the file, so that some compacted events may read back differently"};
 
-enum { MAX_BUNDLE_BYTES = 4 << 20, MAX_CPUS_OF_ALL_MACHINES = 64 * TC_MAX_CPUS };
+enum { MAX_BUNDLE_BYTES = 4 << 20, MAX_CPUS_OF_ALL_MACHINES = 16 * TC_MAX_CPUS, MAX_TANGLES = 16 };
 
 typedef struct {
-  // From the bundles' clock to BOOTTIME.
+  uint64_t from_ns, to_ns;
+} time_range;
+
+// Its times are in BOOTTIME, since the clock may change from one bundle to the next.
+typedef struct {
+  // To BOOTTIME, from the last other clock that a bundle linked to it, and from that of the current bundle.
+  uint64_t linked_offset;
   uint64_t clock_offset;
+  // Where the preview found that file order is not time order, so that it does not tell what is running.
+  uint64_t latest_previewed_ns;
+  time_range tangles[MAX_TANGLES];
+  uint32_t tangle_count;
   // Of the latest event, and of the latest that was moved.
   uint64_t latest_ns;
   uint64_t latest_moved_ns;
@@ -98,7 +108,8 @@ static cpu_state *cpu_of(tc_compactor *self, const tc_packet *packet, const bund
   }
   cpu_state *cpu = &self->cpus.items[index - 1];
   const tc_field *boot = &head->fields[PB_FtraceEventBundle_boot_timestamp];
-  if (boot->number) cpu->clock_offset = boot->value - head->fields[PB_FtraceEventBundle_ftrace_timestamp].value;
+  if (boot->number) cpu->linked_offset = boot->value - head->fields[PB_FtraceEventBundle_ftrace_timestamp].value;
+  cpu->clock_offset = head->fields[PB_FtraceEventBundle_ftrace_clock].value ? cpu->linked_offset : 0;
   return cpu;
 }
 
@@ -106,13 +117,47 @@ static uint64_t trusted_from_ns(const tc_compactor *self) {
   return TC_MAX(self->keeps_early_events ? 0 : self->started_ns, self->settled_ns);
 }
 
+// `latest_ns` is that of the events before it in the file.
+static void preview_time(cpu_state *cpu, uint64_t timestamp, uint64_t latest_ns) {
+  uint64_t ns = timestamp + cpu->clock_offset;
+  cpu->latest_previewed_ns = TC_MAX(cpu->latest_previewed_ns, ns);
+  if (ns >= latest_ns) return;
+  time_range *last = cpu->tangle_count ? &cpu->tangles[cpu->tangle_count - 1] : NULL;
+  if (last && (ns <= last->to_ns || cpu->tangle_count == MAX_TANGLES)) {
+    *last = (time_range){TC_MIN(last->from_ns, ns), TC_MAX(last->to_ns, latest_ns)};
+  } else {
+    cpu->tangles[cpu->tangle_count++] = (time_range){ns, latest_ns};
+  }
+}
+
+static bool is_tangled(const cpu_state *cpu, uint64_t ns) {
+  for (uint32_t index = 0; index < cpu->tangle_count; index++) {
+    if (ns >= cpu->tangles[index].from_ns && ns <= cpu->tangles[index].to_ns) return true;
+  }
+  return false;
+}
+
+static void preview_times(cpu_state *cpu, tc_str bundle, tc_str compact_sched) {
+  uint64_t before_bundle_ns = cpu->latest_previewed_ns, timestamp = 0;
+  TC_EACH_FIELD(event, bundle) {
+    tc_field time =
+        tc_find_field(event.number == PB_FtraceEventBundle_event ? event.bytes : TC_STR(""), PB_FtraceEvent_timestamp);
+    if (time.number) preview_time(cpu, time.value, cpu->latest_previewed_ns);
+  }
+  tc_cursor deltas =
+      tc_cursor_over(tc_find_field(compact_sched, PB_FtraceEventBundle_CompactSched_switch_timestamp).bytes);
+  for (uint64_t delta; tc_cursor_varint(&deltas, &delta);) preview_time(cpu, timestamp += delta, before_bundle_ns);
+}
+
 static void preview_bundle(tc_compactor *self, const tc_packet *packet, tc_str bundle) {
   bundle_head head = head_of(bundle);
   bool is_new = false;
-  const cpu_state *cpu = cpu_of(self, packet, &head, &is_new);
+  cpu_state *cpu = cpu_of(self, packet, &head, &is_new);
+  if (!cpu) return;
+  preview_times(cpu, bundle, head.fields[PB_FtraceEventBundle_compact_sched].bytes);
   uint64_t end = TC_MAX(head.fields[PB_FtraceEventBundle_previous_bundle_end_timestamp].value,
                         head.fields[PB_FtraceEventBundle_last_read_event_timestamp].value);
-  if (cpu && is_new && end) self->settled_ns = TC_MAX(self->settled_ns, end + cpu->clock_offset);
+  if (is_new && end) self->settled_ns = TC_MAX(self->settled_ns, end + cpu->clock_offset);
 }
 
 void tc_compactor_preview(tc_compactor *self, const tc_packet *packet) {
@@ -237,14 +282,14 @@ typedef struct {
 
 static void pass_event(bundle_pass *pass, const tc_sched_row *row, bool is_switch) {
   cpu_state *cpu = pass->cpu;
-  if (row->timestamp < cpu->latest_ns) {
-    pass->is_out_of_order = true;
-    pass->has_late_switch |= is_switch && row->timestamp < pass->earlier_moved_ns;
-  }
-  cpu->latest_ns = TC_MAX(cpu->latest_ns, row->timestamp);
-  if (!is_switch) return;
   uint64_t boot_ns = row->timestamp + cpu->clock_offset;
-  cpu->is_running_known = boot_ns >= trusted_from_ns(pass->compactor);
+  if (boot_ns < cpu->latest_ns) {
+    pass->is_out_of_order = true;
+    pass->has_late_switch |= is_switch && boot_ns < pass->earlier_moved_ns;
+  }
+  cpu->latest_ns = TC_MAX(cpu->latest_ns, boot_ns);
+  if (!is_switch) return;
+  cpu->is_running_known = boot_ns >= trusted_from_ns(pass->compactor) && !is_tangled(cpu, boot_ns);
   if (cpu->is_running_known) pass->compactor->first_trusted_ns = TC_MIN(pass->compactor->first_trusted_ns, boot_ns);
   cpu->running_pid = row->pid;
   cpu->running_prio = row->prio;
@@ -272,8 +317,9 @@ static void pass_old_rows(bundle_pass *pass, uint64_t until_ns) {
 
 static bool comes_back(const tc_compactor *self, const cpu_state *cpu, const normal_event *event) {
   if (event->kind == TC_SCHED_KINDS || !event->is_regular || !cpu->is_running_known) return false;
+  uint64_t boot_ns = event->row.timestamp + cpu->clock_offset;
   // At equal times a reader takes compact events first, so only the first of them can move.
-  if (event->emitter != cpu->running_pid || event->row.timestamp <= cpu->latest_ns) return false;
+  if (event->emitter != cpu->running_pid || boot_ns <= cpu->latest_ns || is_tangled(cpu, boot_ns)) return false;
   if (event->kind == TC_SCHED_SWITCH) {
     return event->prev_pid == cpu->running_pid && event->prev_prio == cpu->running_prio &&
            tc_str_hash(event->prev_comm, 0) == cpu->running_comm_hash;
@@ -292,7 +338,7 @@ static uint64_t rewrite_bundle(tc_compactor *self, cpu_state *cpu) {
     if (is_read) pass_old_rows(&pass, event->row.timestamp);
     if (is_read && comes_back(self, cpu, event)) {
       TC_VEC_PUSH(self->ctx, &self->new_rows[event->kind], event->row);
-      cpu->latest_moved_ns = event->row.timestamp;
+      cpu->latest_moved_ns = event->row.timestamp + cpu->clock_offset;
       pass.moved++;
     } else {
       tc_buf_put(&self->bundle, event->field_bytes);

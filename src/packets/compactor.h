@@ -11,7 +11,8 @@ typedef struct tc_compactor tc_compactor;
 tc_compactor *tc_compactor_create(tc_ctx *ctx);
 
 // Readers drop the switches from before tracing had started on all CPUs, and a packet anywhere in the file may say when
-// that was. Show each packet here first, as far ahead of its rewriting as can be afforded.
+// that was; a later bundle may also go back in time. Show each packet here first, as far ahead of its rewriting as can
+// be afforded.
 void tc_compactor_preview(tc_compactor *compactor, const tc_packet *packet);
 
 // Packets come in file order. Returns the smaller packet, which lasts until the next call, or else an empty string.

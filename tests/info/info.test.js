@@ -127,7 +127,7 @@ test('times go through clocks, also those described later, and old deltas', asyn
 
 test('kernel events from before tracing started do not move the origin', async () => {
   const found = await infoOf(
-    trace({timestamp: 50, service_event: {tracing_started: true}}, bundle([idle(1), idle(60)])),
+    trace(bundle([idle(1), idle(60)]), {timestamp: 50, service_event: {tracing_started: true}}),
   );
   assert.deepEqual([found.startNs, found.eventCount, found.counters], ['60', 2, {ftrace_before_start: 1}]);
 });

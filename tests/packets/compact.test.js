@@ -137,20 +137,24 @@ test('a bundle that is out of order, or has odd columns, is copied', async () =>
   for (const packet of packets) assert.deepEqual((await compact(trace(packet))).output, trace(packet));
 });
 
-test('a switch that arrives after later ones were compacted is warned of', async () => {
-  const {report} = await compact(trace(bundle(pingPong(4, 10)), bundle([change(25, 1, 7)])));
-  assert.deepEqual(report.counters, {late_packet: 1});
+test('events stay where bundles overlap in time, also through a change of clock', async () => {
+  assert.deepEqual(await timesLeft(bundle(pingPong(4, 10)), bundle([change(25, 1, 7)])), [10, 30, 40, 25]);
+  const clock = {ftrace_clock: 'FTRACE_CLOCK_GLOBAL', ftrace_timestamp: 0, boot_timestamp: 100};
+  assert.deepEqual(await timesLeft(bundle(pingPong(4, 10), clock), bundle([change(125, 1, 7)])), [10, 30, 40, 125]);
 });
 
-test('so is a start of tracing that comes past the preview', async () => {
-  const filler = trace({synchronization_marker: Buffer.alloc(32 << 20)});
-  const input = Buffer.concat([
-    trace(bundle(pingPong(4, 10))),
-    filler,
-    trace({timestamp: 15, service_event: {tracing_started: true}}),
-  ]);
-  const {report} = await runWasm(input, {mode: 'compact_reencode'});
-  assert.deepEqual([report.counters, report.compactedEvents], [{late_packet: 1}, 3]);
+test('a start of tracing or an overlap that comes past the preview is warned of', async () => {
+  const early = trace(bundle(pingPong(4, 10)), {synchronization_marker: Buffer.alloc(32 << 20)});
+  const late = trace({timestamp: 15, service_event: {tracing_started: true}}, bundle([change(25, 1, 7)]));
+  const {report} = await runWasm(Buffer.concat([early, late]), {mode: 'compact_reencode'});
+  assert.deepEqual([report.counters, report.compactedEvents], [{late_packet: 2}, 3]);
+});
+
+test('the systrace stays the same', async () => {
+  const input = trace(bundle([...pingPong(6, 1000), waking(2000, 1, 2, {success: undefined}), marker(2000, 1)]));
+  const systrace = async (bytes) => String((await runWasm(bytes, {mode: 'systrace'})).output);
+  const {output, report} = await compact(input);
+  assert.deepEqual([report.compactedEvents, await systrace(output)], [6, await systrace(input)]);
 });
 
 for (const [field, compress] of [
