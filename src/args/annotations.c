@@ -142,6 +142,18 @@ static void put_array(tc_args_printer *printer, tc_str bytes) {
   tc_buf_put_byte(printer->out, ']');
 }
 
+static void put_embedded_json(tc_args_printer *printer, tc_str text) {
+  tc_buf *out = printer->out;
+  size_t start = out->size;
+  if (!tc_json_copy(out, text)) tc_json_put_string(out, text);
+  bool is_in_string = false;
+  for (size_t at = start; printer->marks_arrays && at < out->size; at++) {
+    is_in_string ^= out->data[at] == '"';
+    if (out->data[at] == '[' && !is_in_string) out->data[at] = '(';
+    at += out->data[at] == '\\';
+  }
+}
+
 static void put_pointer(tc_args_printer *printer, uint64_t address) {
   bool is_typed = printer->style == TC_ARGS_TYPED;
   tc_buf_put(printer->out, is_typed ? TC_STR("p") : TC_STR("\"0x"));
@@ -165,10 +177,8 @@ static void put_value(tc_args_printer *printer, const annotation *parsed) {
     case PB_DebugAnnotation_pointer_value: put_pointer(printer, value->value); break;
     case PB_DebugAnnotation_proto_value: tc_args_put_message(printer, parsed->type, value->bytes, NULL); break;
     case PB_DebugAnnotation_nested_value: put_nested_value(printer, value->bytes); break;
-    default:
-      if (value->number != PB_DebugAnnotation_legacy_json_value || !tc_json_copy(printer->out, value->bytes)) {
-        tc_json_put_string(printer->out, value->bytes);
-      }
+    case PB_DebugAnnotation_legacy_json_value: put_embedded_json(printer, value->bytes); break;
+    default: tc_json_put_string(printer->out, value->bytes);
   }
 }
 

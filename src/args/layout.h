@@ -13,4 +13,4 @@ enum {
 };
 
 // A place in native code: a frame, or the text of a reference into unsymbolized_source_locations.
-enum { TC_FRAME_FIELD = 1, TC_CODE_NAME = 1, TC_CODE_MODULE, TC_CODE_ADDRESS, TC_CODE_MAPPING_NUMBER };
+enum { TC_FRAME_FIELD = 1, TC_CODE_NAME = 1, TC_CODE_MODULE, TC_CODE_ADDRESS };

@@ -147,7 +147,7 @@ static tc_str without_suffix(tc_str text, tc_str suffix) {
   return tc_str_ends_with(text, suffix) ? tc_str_first(text, text.size - suffix.size) : text;
 }
 
-// "a::b::Interface::Method" gives "a.b".
+// "a::Interface::Method_Sym::IPCStableHash" gives "a.Interface".
 static void put_interface_tag(tc_buf *out, tc_str method) {
   const tc_str separator = TC_STR("::");
   size_t parts = 1;
@@ -169,16 +169,16 @@ typedef struct {
   // In the pool: its symbol if the trace has one, and else its own name, or 0.
   uint32_t name;
   uint32_t module;
-  uint64_t address, mapping_number;
+  uint64_t address;
 } code_place;
 
 static code_place read_code(const tc_trace *trace, tc_str code) {
-  uint64_t parts[TC_CODE_MAPPING_NUMBER + 1] = {0};
+  uint64_t parts[TC_CODE_ADDRESS + 1] = {0};
   tc_cursor cursor = tc_cursor_over(code);
   for (tc_field field; tc_cursor_next(&cursor, &field);) parts[field.number] = field.value;
   uint32_t symbol = tc_lookup(trace, TC_LOOKUP_FUNCTION, (uint32_t)parts[TC_CODE_MODULE], parts[TC_CODE_ADDRESS]);
   return (code_place){symbol ? symbol : (uint32_t)parts[TC_CODE_NAME], (uint32_t)parts[TC_CODE_MODULE],
-                      parts[TC_CODE_ADDRESS], parts[TC_CODE_MAPPING_NUMBER]};
+                      parts[TC_CODE_ADDRESS]};
 }
 
 RULE(mojo_method) {
@@ -187,8 +187,8 @@ RULE(mojo_method) {
   code_place place = read_code(printer->trace, code);
   if (place.name) {
     tc_str method = without_suffix(tc_trace_string(printer->trace, place.name), TC_STR("()"));
-    method = without_suffix(method, TC_STR("_Sym::IPCStableHash"));
-    tc_object_put_string(printer, object, TC_STR("mojo_method_name"), method);
+    tc_object_put_string(printer, object, TC_STR("mojo_method_name"),
+                         without_suffix(method, TC_STR("_Sym::IPCStableHash")));
     if (is_known(object, message, PB_ChromeMojoEventInfo_mojo_interface_tag)) return true;
     tc_object_key(printer, object, TC_STR("mojo_interface_tag"));
     put_interface_tag(printer->out, method);
@@ -196,7 +196,7 @@ RULE(mojo_method) {
   }
   tc_object_key(printer, object, TC_STR("mojo_interface_method"));
   TC_BUF_PUT(printer->out, "{\"native_symbol\":{\"mapping_id\":");
-  tc_args_put_unsigned(printer, place.mapping_number);
+  tc_args_put_unsigned(printer, tc_map_get(&printer->trace->module_numbers, place.module, 0));
   TC_BUF_PUT(printer->out, ",\"rel_pc\":");
   tc_args_put_unsigned(printer, place.address);
   TC_BUF_PUT(printer->out, "}}");

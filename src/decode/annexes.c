@@ -72,10 +72,10 @@ static void decode_classes(tc_trace *trace, tc_str mapping) {
   }
 }
 
-static void decode_metadata_item(tc_trace *trace, tc_str item) {
+static void decode_metadata_item(tc_trace *trace, tc_str item, int64_t ts_ns) {
   TC_EACH_FIELD(field, item) {
     if (field.number < PB_ChromeMetadata_string_value || field.number > PB_ChromeMetadata_json_value) continue;
-    tc_buf *json = tc_trace_metadata(trace, tc_find_field(item, PB_ChromeMetadata_name).bytes);
+    tc_buf *json = tc_trace_metadata(trace, tc_find_field(item, PB_ChromeMetadata_name).bytes, ts_ns);
     if (!json) return;
     if (field.type != TC_WIRE_BYTES) {
       tc_buf_put_int(json, (int64_t)field.value);
@@ -108,7 +108,7 @@ static void decode_benchmark(tc_trace *trace, tc_str benchmark) {
       [PB_ChromeBenchmarkMetadata_story_run_index] = "storysetRepeats",
       [PB_ChromeBenchmarkMetadata_had_failures] = "hadFailures",
   };
-  tc_buf *json = tc_trace_metadata(trace, TC_STR("telemetry"));
+  tc_buf *json = tc_trace_metadata(trace, TC_STR("telemetry"), 0);
   if (!json) return;
   tc_buf_put_byte(json, '{');
   for (uint32_t number = 1; number < TC_COUNT_OF(KEYS); number++) {
@@ -163,7 +163,7 @@ void tc_annex_decode(tc_trace *trace, const tc_payload *payload, tc_time time) {
       break;
     case PB_TracePacket_chrome_events:
       TC_EACH_FIELD(field, bytes) {
-        if (field.number == PB_ChromeEventBundle_metadata) decode_metadata_item(trace, field.bytes);
+        if (field.number == PB_ChromeEventBundle_metadata) decode_metadata_item(trace, field.bytes, time.ns);
         if (field.number == PB_ChromeEventBundle_trace_events) tc_count(trace->ctx, &OLD_CHROME_EVENTS);
       }
       break;

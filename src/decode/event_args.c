@@ -1,5 +1,7 @@
 #include "decode/event_args.h"
 
+#include <stdlib.h>
+
 #include "args/layout.h"
 #include "base/limits.h"
 #include "fields.h"
@@ -126,17 +128,16 @@ static uint32_t module_of(tc_args_gatherer *args, uint64_t mapping_iid) {
 static void refer_to_code(tc_args_gatherer *args, uint64_t iid) {
   tc_interned *location = tc_sequence_find(args->sequence, PB_InternedData_unsymbolized_source_locations, iid);
   if (!location) return;
+  uint32_t module = module_of(args, tc_find_field(location->content, PB_UnsymbolizedSourceLocation_mapping_id).value);
+  if (!module) return;
+  TC_VEC_PUSH(args->trace->ctx, &args->used_modules, module);
   tc_text text = tc_trace_pooled(args->trace, location->memo);
   if (!location->memo) {
-    uint32_t module = module_of(args, tc_find_field(location->content, PB_UnsymbolizedSourceLocation_mapping_id).value);
-    uint32_t *number = module ? tc_map_entry(args->trace->ctx, &args->mapping_numbers, module, 0) : NULL;
-    if (!number) return;
-    if (!*number) *number = args->mapping_numbers.count;
     args->scratch.size = 0;
     tc_put_varint_field(&args->scratch, TC_CODE_MODULE, module);
     tc_put_varint_field(&args->scratch, TC_CODE_ADDRESS,
                         tc_find_field(location->content, PB_UnsymbolizedSourceLocation_rel_pc).value);
-    tc_put_varint_field(&args->scratch, TC_CODE_MAPPING_NUMBER, *number - 1);
+
     text = tc_trace_text(args->trace, tc_buf_view(&args->scratch));
     location->memo = text.id;
   }
@@ -201,7 +202,9 @@ static bool put_frame(tc_args_gatherer *args, tc_buf *frames, uint64_t frame_iid
   tc_put_varint_field(
       code, TC_CODE_NAME,
       tc_trace_intern(args->trace, string_of(args->sequence, PB_InternedData_function_names, name_iid)));
-  tc_put_varint_field(code, TC_CODE_MODULE, module_of(args, tc_find_field(frame->content, PB_Frame_mapping_id).value));
+  uint32_t module = module_of(args, tc_find_field(frame->content, PB_Frame_mapping_id).value);
+  if (module) TC_VEC_PUSH(args->trace->ctx, &args->used_modules, module);
+  tc_put_varint_field(code, TC_CODE_MODULE, module);
   tc_put_varint_field(code, TC_CODE_ADDRESS, tc_find_field(frame->content, PB_Frame_rel_pc).value);
   tc_put_bytes_field(frames, TC_FRAME_FIELD, tc_buf_view(code));
   return true;
@@ -236,4 +239,31 @@ bool tc_args_gather_callstack(tc_args_gatherer *args, uint64_t callstack_iid) {
   }
   tc_buf_free(&frames);
   return is_whole;
+}
+
+void tc_args_note_modules(tc_args_gatherer *args, int64_t ts_ns) {
+  tc_ctx *ctx = args->trace->ctx;
+  // Backwards, since frames are gathered from the leaf and numbered from the root.
+  while (args->used_modules.count) {
+    tc_module_use use = {ts_ns, args->first_uses.count, args->used_modules.items[--args->used_modules.count]};
+    uint32_t *number = tc_map_entry(ctx, &args->use_by_module, use.module, 0);
+    if (!number || (!*number && !TC_VEC_PUSH(ctx, &args->first_uses, use))) return;
+    if (!*number) *number = args->first_uses.count;
+    tc_module_use *first = &args->first_uses.items[*number - 1];
+    first->ts_ns = TC_MIN(first->ts_ns, ts_ns);
+  }
+}
+
+static int compare_uses(const void *left, const void *right) {
+  const tc_module_use *a = left, *b = right;
+  return a->ts_ns != b->ts_ns ? (a->ts_ns > b->ts_ns) - (a->ts_ns < b->ts_ns)
+                              : (a->order > b->order) - (a->order < b->order);
+}
+
+void tc_args_number_modules(tc_args_gatherer *args) {
+  if (args->first_uses.count)
+    qsort(args->first_uses.items, args->first_uses.count, sizeof(tc_module_use), compare_uses);
+  for (uint32_t number = 0; number < args->first_uses.count; number++) {
+    tc_map_set(args->trace->ctx, &args->trace->module_numbers, args->first_uses.items[number].module, 0, number);
+  }
 }

@@ -113,7 +113,7 @@ static void decode_compact(const bundle_state *bundle, tc_str compact) {
 
 static void decode_switch(const bundle_state *bundle, uint64_t timestamp, tc_str payload) {
   tc_trace *trace = bundle->decoder->trace;
-  tc_switch_record record = {.cpu = bundle->cpu};
+  tc_switch_record record = {.cpu = bundle->cpu, .next_comm = TC_NONE, .prev_comm = TC_NONE};
   tc_cursor cursor = tc_cursor_over(payload);
   for (tc_field field; tc_cursor_next(&cursor, &field);) {
     switch (field.number) {

@@ -8,7 +8,7 @@
 #include "model/legacy_event.h"
 #include "wire/cold.h"
 
-static const tc_anomaly NO_TIME = {"event_without_time", "track events without a time or a sequence, dropped"};
+static const tc_anomaly NO_TIME = {"event_without_time", "track events without a time, dropped"};
 static const tc_anomaly NO_TYPE = {"event_without_type", "track events without a type or phase, dropped"};
 static const tc_anomaly NO_THREAD = {"event_with_zero_id", "track events with a pid or tid of 0, dropped"};
 static const tc_anomaly MISSING_NAME = {"missing_interned_name", "event names and categories that were never interned"};
@@ -43,7 +43,7 @@ typedef struct {
 // The small parts of one event.
 typedef struct {
   uint64_t type, name_iid, uuid;
-  bool has_uuid;
+  bool has_uuid, has_name;
   tc_str name, legacy_bytes, process_start;
   uint32_t category_count;
   uint64_t category_iid;
@@ -137,7 +137,10 @@ static void read_parts(tc_event_decoder *decoder, tc_str event, event_parts *par
     switch (field.number) {
       case PB_TrackEvent_type: parts->type = field.value; break;
       case PB_TrackEvent_name_iid: parts->name_iid = field.value; break;
-      case PB_TrackEvent_name: parts->name = field.bytes; break;
+      case PB_TrackEvent_name:
+        parts->has_name = true;
+        parts->name = field.bytes;
+        break;
       case PB_TrackEvent_legacy_event: parts->legacy_bytes = field.bytes; break;
       case PB_TrackEvent_track_uuid:
         parts->has_uuid = true;
@@ -280,8 +283,9 @@ static uint32_t track_of(tc_event_decoder *decoder, const event_sequence *state,
 TC_INLINE void note_use(tc_trace *trace, uint64_t track, tc_time time) {
   // A track whose events all wait for their clock gets its thread at the very end.
   int64_t ns = time.state == TC_TIME_KNOWN ? TC_MAX(time.ns, 0) : INT64_MAX - 1;
-  int64_t *first_ns = &trace->tracks.items[track].first_use_ns;
-  if (ns < *first_ns) *first_ns = ns;
+  tc_track *used = &trace->tracks.items[track];
+  used->first_use_ns = TC_MIN(used->first_use_ns, ns);
+  used->last_use_ns = TC_MAX(used->last_use_ns, ns);
 }
 
 static void gather_values(tc_event_decoder *decoder, const tc_sequence *sequence, const event_parts *parts,
@@ -329,7 +333,7 @@ static void store_event(tc_event_decoder *decoder, const event_sequence *state, 
   if (!at) return;
   *at++ = (uint8_t)((parts->legacy_bytes.size ? TC_HAS_LEGACY : 0) | (parts->thread_ns.given ? TC_HAS_THREAD_NS : 0) |
                     (parts->instructions.given ? TC_HAS_INSTRUCTIONS : 0) | (values.size ? TC_HAS_VALUES : 0) |
-                    (flow_bytes ? TC_HAS_FLOWS : 0));
+                    (flow_bytes ? TC_HAS_FLOWS : 0) | (parts->has_name && !name.str.size ? TC_HAS_EMPTY_NAME : 0));
   *at++ = (uint8_t)TC_MIN(parts->type, UINT8_MAX);
   at = tc_encode_varint(tc_encode_varint(at, track), state->thread_track);
   at = tc_text_encode(tc_text_encode(at, name), category);
@@ -349,6 +353,7 @@ static void store_event(tc_event_decoder *decoder, const event_sequence *state, 
   }
   tc_timed_commit(trace, TC_LANE_EVENTS, time, TC_RECORD_TRACK_EVENT, tc_args_encode(&decoder->args, at));
   if (time.state == TC_TIME_KNOWN) tc_trace_note_time(trace, time.ns);
+  if (decoder->args.used_modules.count) tc_args_note_modules(&decoder->args, time.ns);
 }
 
 static void add_name(tc_trace *trace, tc_time time, tc_name_record record) {
@@ -382,8 +387,7 @@ static void decode_event(tc_event_decoder *decoder, const tc_sequence *sequence,
   event_parts parts = {0};
   start_event(decoder, sequence);
   read_parts(decoder, event, &parts);
-  if (!sequence->id || (!parts.ns.given && !packet->has_timestamp) ||
-      !make_whole(sequence, &parts.ns, &state->running_ns) ||
+  if ((!parts.ns.given && !packet->has_timestamp) || !make_whole(sequence, &parts.ns, &state->running_ns) ||
       !make_whole(sequence, &parts.thread_ns, &state->running_thread_ns) ||
       !make_whole(sequence, &parts.instructions, &state->running_instructions)) {
     tc_count(trace->ctx, &NO_TIME);
@@ -403,6 +407,7 @@ static void decode_event(tc_event_decoder *decoder, const tc_sequence *sequence,
   note_use(trace, state->thread_track, time);
   uint64_t name_iid = parts.name_iid ? parts.name_iid : legacy->name_iid;
   tc_text name = name_iid ? interned_name(decoder, sequence, PB_InternedData_event_names, name_iid) : (tc_text){0};
+  parts.has_name |= name.str.data != NULL;
   if (!name.str.size && parts.name.size) name = tc_trace_text(trace, parts.name);
   if (parts.process_start.size) decode_process_start(trace, parts.process_start, time);
   if (legacy->phase == 'M' && decode_naming(trace, event, name.str, track, time)) return;
@@ -466,5 +471,6 @@ void tc_event_decode(tc_event_decoder *decoder, tc_sequence *sequence, const tc_
 
 void tc_event_decoder_finish(tc_event_decoder *decoder) {
   tc_track_table_finish(&decoder->tracks);
+  tc_args_number_modules(&decoder->args);
   if (decoder->trace->event_schema) tc_schema_link(decoder->trace->event_schema);
 }

@@ -130,7 +130,12 @@ uint32_t tc_track_describe(tc_track_table *table, tc_str descriptor, int32_t tru
   if (time.state == TC_TIME_KNOWN) track->first_use_ns = TC_MIN(track->first_use_ns, usable(time).ns);
   if (!track->is_described) describe_first(table, index, parts, trusted_pid);
   if (owner->number) {
-    tc_descriptor_record record = {index};
+    // The first descriptor fixes whose track it is. One with other ids only names that other thread or process.
+    const tc_track *first = &trace->tracks.items[index];
+    tc_thread_ids ids = tc_thread_ids_of(owner->bytes, TC_STR(""), 0);
+    bool is_same = ids.pid == first->pid &&
+                   (first->kind == TC_TRACK_THREAD ? ids.tid == first->tid : first->kind == TC_TRACK_PROCESS);
+    tc_descriptor_record record = {is_same ? index : TC_NONE};
     tc_timed_add(trace, TC_LANE_SYSTEM, usable(time), TC_RECORD_DESCRIPTOR, TC_BYTES_OF(record), descriptor);
   }
   return index;
@@ -175,6 +180,8 @@ void tc_track_table_finish(tc_track_table *table) {
       continue;
     tc_descriptor_record record = {index};
     tc_store_add(trace->lanes[TC_LANE_SYSTEM], track->first_use_ns, TC_RECORD_TRACK_USE, TC_BYTES_OF(record));
+    if (!track->is_implicit || track->last_use_ns <= track->first_use_ns) continue;
+    tc_store_add(trace->lanes[TC_LANE_SYSTEM], track->last_use_ns, TC_RECORD_TRACK_USE, TC_BYTES_OF(record));
   }
   tc_map_free(trace->ctx, &table->by_uuid);
   tc_map_free(trace->ctx, &table->by_thread);

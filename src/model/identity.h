@@ -20,8 +20,10 @@ typedef struct {
   // What JSON calls it: a made-up negative number if an earlier thread has the tid.
   int64_t written_tid;
 
-  // The tracker's own.
+  // Above 0 if it has a name, which may be empty.
   uint8_t name_rank;
+
+  // The tracker's own.
   bool has_ended;
   // Its pid if the tid is unique only within the process, else 0.
   int32_t sandbox;
@@ -30,12 +32,14 @@ typedef struct {
   // The next older thread with its tid, the next newer one with its tid and pid, and the next in its ring of threads
   // that are known to share a process.
   uint32_t older, successor, linked;
+  // From then on, its tid and pid stand for it and not for the one before.
   int64_t first_seen_ns;
 } tc_thread;
 
 typedef struct {
   int32_t pid;
   uint32_t parent;  // Or TC_NONE
+  bool has_name;
   uint32_t name;
   uint32_t cmdline;
   // Joined by commas.
@@ -50,6 +54,8 @@ typedef struct {
   // The tracker's own.
   uint8_t name_rank;
   bool has_ended;
+  // When a newer process took its pid, if one has.
+  int64_t replaced_ns;
   // Its pid in its innermost namespace, or 0.
   int32_t inner_pid;
   uint32_t track;

@@ -37,7 +37,7 @@ typedef enum {
   TC_RECORD_DOCUMENT_TEXT,
 } tc_record_kind;
 
-// Records lie at any alignment, so they are copied in and out. Names are ids in the trace's pool.
+// Records lie at any alignment, so they are copied in and out. Names are ids in the trace's pool, or TC_NONE.
 typedef struct {
   uint16_t cpu, prev_state;
   int32_t next_pid, next_prio;
@@ -82,6 +82,7 @@ enum {
   TC_HAS_INSTRUCTIONS = 4,  // 8 bytes
   TC_HAS_VALUES = 8,        // A length and counter values
   TC_HAS_FLOWS = 16,        // A length and flow ids: each 8 bytes, and a byte that says whether it terminates
+  TC_HAS_EMPTY_NAME = 32,   // Nothing: it tells an empty name from none
 };
 
 enum { TC_FLOW_ID_BYTES = 9 };

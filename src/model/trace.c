@@ -65,14 +65,16 @@ bool tc_trace_need_event_schema(tc_trace *trace) {
   return trace->event_schema != NULL;
 }
 
-tc_buf *tc_trace_metadata(tc_trace *trace, tc_str key) {
-  tc_metadata_item item = {tc_trace_intern(trace, key), tc_buf_make(trace->ctx)};
+tc_buf *tc_trace_metadata(tc_trace *trace, tc_str key, int64_t ts_ns) {
+  tc_metadata_item item = {tc_trace_intern(trace, key), ts_ns, tc_buf_make(trace->ctx)};
   uint32_t *index = tc_map_entry(trace->ctx, &trace->metadata_by_key, item.key, 0);
   if (!index || (!*index && !TC_VEC_PUSH(trace->ctx, &trace->metadata, item))) return NULL;
   if (!*index) *index = trace->metadata.count;
-  tc_buf *json = &trace->metadata.items[*index - 1].json;
-  json->size = 0;
-  return json;
+  tc_metadata_item *known = &trace->metadata.items[*index - 1];
+  if (ts_ns < known->ts_ns) return NULL;
+  known->ts_ns = ts_ns;
+  known->json.size = 0;
+  return &known->json;
 }
 
 tc_text tc_trace_text(tc_trace *trace, tc_str text) {

@@ -12,6 +12,7 @@
 
 typedef struct {
   uint32_t key;  // In the pool
+  int64_t ts_ns;
   tc_buf json;
 } tc_metadata_item;
 
@@ -35,6 +36,8 @@ typedef struct {
   // See model/lookups.h. The second has a bit for each table that is not empty.
   tc_map lookups;
   uint32_t lookup_tables;
+  // By module: what args call it.
+  tc_map module_numbers;
   TC_VEC(tc_metadata_item) metadata;
   tc_map metadata_by_key;
 
@@ -52,6 +55,8 @@ typedef struct {
   int64_t last_slice_end_ns;
   uint8_t cpus_with_slices[TC_MAX_CPUS / 8];
 
+  // Threads and processes keep their ids in JSON even if those were reused.
+  bool keeps_reused_ids;
   // The input was JSON, so the JSON writer adds no names or members of its own.
   bool is_from_json;
   // The kernel text of the input has a clock sync marker of its own.
@@ -77,8 +82,9 @@ void tc_trace_need_path(tc_trace *trace, uint32_t track);
 // Loads `event_schema`, unless it has been. False when the job has failed.
 bool tc_trace_need_event_schema(tc_trace *trace);
 
-// The emptied buffer for the JSON value of a metadata key; the last value wins. NULL when out of memory.
-tc_buf *tc_trace_metadata(tc_trace *trace, tc_str key);
+// The emptied buffer for the JSON value of a metadata key; the latest value wins. NULL if the key has a later one, or
+// when out of memory.
+tc_buf *tc_trace_metadata(tc_trace *trace, tc_str key, int64_t ts_ns);
 
 TC_INLINE tc_str tc_trace_string(const tc_trace *trace, uint32_t id) { return tc_pool_get(&trace->strings, id); }
 TC_INLINE tc_text tc_trace_pooled(const tc_trace *trace, uint32_t id) {

@@ -35,4 +35,5 @@ typedef struct {
   int64_t tid;
   // INT64_MAX if no event uses it.
   int64_t first_use_ns;
+  int64_t last_use_ns;
 } tc_track;

@@ -56,6 +56,8 @@ tc_conversion *tc_conversion_create(tc_env *env, const tc_writer *writer, tc_buf
   if (!self->max_bytes) self->max_bytes = DEFAULT_MAX_BYTES;
   tc_selection_parse(&self->selection, &env->options);
   self->filter = (tc_filter){trace, &self->selection, .follows_markers = self->kept == KEEPS_ALL};
+  // People join portable JSON with other data by tid.
+  trace->keeps_reused_ids = is_portable;
   env->reading_share = SHARE_OF_READING;
   return self;
 }

@@ -59,6 +59,12 @@ static tc_track_owner owner_of(tc_tracker *tracker, uint32_t index) {
   return tracker->owners.items[index];
 }
 
+// An implicit track is bound again at its last use, in case its process has been replaced by then.
+static void resolve_use(tc_tracker *tracker, uint32_t index) {
+  owner_of(tracker, index);
+  if (tracker->trace->tracks.items[index].is_implicit) claim_owner(tracker, index);
+}
+
 static void describe_thread(tc_tracker *tracker, uint32_t index, tc_str thread, tc_str chrome_thread) {
   tc_trace *trace = tracker->trace;
   tc_str name = tc_find_field(thread, PB_ThreadDescriptor_thread_name).bytes;
@@ -167,15 +173,15 @@ void tc_resolve_description(tc_tracker *tracker, const tc_record *record) {
     case TC_RECORD_NEED_PID: tc_tracker_need(tracker, (int32_t)head.bind.pid); break;
     case TC_RECORD_BIND_TID: tc_tracker_bind(tracker, head.bind.tid, (int32_t)head.bind.pid, false); break;
     case TC_RECORD_PROCESS_TREE: tc_resolve_process_tree(tracker, record->bytes); break;
-    case TC_RECORD_TRACK_USE: owner_of(tracker, head.descriptor.track); break;
+    case TC_RECORD_TRACK_USE: resolve_use(tracker, head.descriptor.track); break;
     case TC_RECORD_NAME: resolve_name(tracker, head.name); break;
     default: resolve_descriptor(tracker, head.descriptor.track, tc_str_skip(record->bytes, sizeof head.descriptor));
   }
 }
 
 // Only the first record with an id keeps it.
-static int64_t written_id(tc_ctx *ctx, tc_map *taken, int64_t id, uint64_t scope, int32_t *last_made_up) {
-  uint32_t *is_taken = tc_map_entry(ctx, taken, (uint64_t)id, scope);
+static int64_t written_id(tc_trace *trace, tc_map *taken, int64_t id, uint64_t scope, int32_t *last_made_up) {
+  uint32_t *is_taken = trace->keeps_reused_ids ? NULL : tc_map_entry(trace->ctx, taken, (uint64_t)id, scope);
   return is_taken && (*is_taken)++ ? --*last_made_up : id;
 }
 
@@ -195,11 +201,11 @@ void tc_settle_identities(tc_tracker *tracker) {
   int32_t last_made_up = 0;
   tc_identities *ids = &trace->identities;
   for (tc_process *process = ids->processes.items; process < ids->processes.items + ids->processes.count; process++) {
-    process->written_pid = (int32_t)written_id(trace->ctx, &taken, process->pid, UINT64_MAX, &last_made_up);
+    process->written_pid = (int32_t)written_id(trace, &taken, process->pid, UINT64_MAX, &last_made_up);
   }
   for (tc_thread *thread = ids->threads.items; thread < ids->threads.items + ids->threads.count; thread++) {
     int32_t pid = thread->process == TC_NONE ? 0 : ids->processes.items[thread->process].written_pid;
-    thread->written_tid = written_id(trace->ctx, &taken, thread->tid, (uint32_t)pid, &last_made_up);
+    thread->written_tid = written_id(trace, &taken, thread->tid, (uint32_t)pid, &last_made_up);
   }
   tc_map_free(trace->ctx, &taken);
   trace->has_identities = true;

@@ -26,7 +26,7 @@ TC_INLINE void emit(tc_kernel *kernel, const tc_kernel_event *event, bool is_mar
 
 TC_INLINE uint32_t look_up_and_name(tc_tracker *tracker, int32_t tid, uint32_t name) {
   uint32_t thread = tc_tracker_look_up(tracker, tid);
-  tc_tracker_name_thread(tracker, thread, name, TC_THREAD_NAME_FTRACE);
+  tc_tracker_set_comm(tracker, thread, name, TC_THREAD_NAME_FTRACE);
   return thread;
 }
 
@@ -39,6 +39,8 @@ TC_INLINE void note_running(tc_kernel *kernel, const tc_kernel_event *event) {
 void tc_kernel_resolve_switch(tc_kernel *kernel, tc_kernel_event *event) {
   event->next_thread = look_up_and_name(&kernel->tracker, event->next_pid, event->next_comm);
   event->thread = look_up_and_name(&kernel->tracker, event->prev_pid, event->prev_comm);
+  if (event->next_comm == TC_NONE) event->next_comm = 0;
+  if (event->prev_comm == TC_NONE) event->prev_comm = 0;
   note_running(kernel, event);
   emit(kernel, event, false);
 }
@@ -106,7 +108,8 @@ static int32_t id_in(const tc_kernel_event *event, uint32_t number) {
 }
 
 static uint32_t name_in(tc_trace *trace, const tc_kernel_event *event, uint32_t number) {
-  return tc_trace_intern(trace, tc_find_field(event->payload, number).bytes);
+  tc_field name = tc_find_field(event->payload, number);
+  return name.number ? tc_trace_intern(trace, name.bytes) : TC_NONE;
 }
 
 static void apply_new_task(tc_tracker *tracker, const tc_kernel_event *event) {
@@ -117,7 +120,7 @@ static void apply_new_task(tc_tracker *tracker, const tc_kernel_event *event) {
   bool is_thread = id_in(event, PB_TaskNewtaskFtraceEvent_clone_flags) & CLONE_THREAD;
   uint32_t thread =
       is_thread ? tc_tracker_clone(tracker, event->thread, tid) : tc_tracker_replace_process(tracker, tid);
-  tc_tracker_name_thread(tracker, thread, name, TC_THREAD_NAME_FTRACE);
+  tc_tracker_set_comm(tracker, thread, name, TC_THREAD_NAME_FTRACE);
   tc_tracker_thread(tracker, thread)->start_ns = event->ts_ns;
   if (is_thread) return;
   uint32_t process = tc_tracker_thread(tracker, thread)->process;
@@ -145,9 +148,9 @@ static void apply_waking(tc_tracker *tracker, tc_str payload) {
   }
   uint32_t index = tc_tracker_look_up(tracker, tid);
   const tc_thread *thread = tc_tracker_thread(tracker, index);
-  if (thread->name_rank > TC_THREAD_NAME_FTRACE || tc_str_equals(comm, tc_trace_string(tracker->trace, thread->name)))
-    return;
-  tc_tracker_name_thread(tracker, index, tc_trace_intern(tracker->trace, comm), TC_THREAD_NAME_FTRACE);
+  if (!comm.data || thread->name_rank > TC_THREAD_NAME_FTRACE) return;
+  if (thread->name && tc_str_equals(comm, tc_trace_string(tracker->trace, thread->name))) return;
+  tc_tracker_set_comm(tracker, index, tc_trace_intern(tracker->trace, comm), TC_THREAD_NAME_FTRACE);
 }
 
 // Returns whether the event is a marker.

@@ -62,7 +62,8 @@ void tc_resolve_process_tree(tc_tracker *tracker, tc_str process_tree) {
     if (listed->tid == listed->tgid && tc_map_get(&kernel_pids, (uint32_t)listed->tgid, 0))
       name = without_kworker_job(name);
     uint32_t thread = tc_tracker_bind(tracker, listed->tid, listed->tgid, false);
-    tc_tracker_name_thread(tracker, thread, tc_trace_intern(tracker->trace, name), TC_THREAD_NAME_TREE);
+    if (listed->has_name)
+      tc_tracker_set_comm(tracker, thread, tc_trace_intern(tracker->trace, name), TC_THREAD_NAME_TREE);
     if (!listed->n_nstid) continue;
     tc_map_set(ctx, &tracker->outer_tids, (uint64_t)listed->nstid[listed->n_nstid - 1], (uint32_t)listed->tgid,
                (uint32_t)listed->tid);

@@ -26,6 +26,7 @@ typedef struct {
   const tc_track *track;
   const tc_legacy_event *legacy;
   tc_str flow_ids;
+  bool has_empty_name;
   tc_slice slice;
 } event_state;
 
@@ -139,6 +140,12 @@ static tc_slice_end end_after(const tc_slice *slice, const tc_legacy_event *lega
                         .instructions = tc_wrapping_add(slice->instructions, legacy->instruction_delta)};
 }
 
+// An end without a name fits any slice. One whose name is empty fits, as in Perfetto, only a slice without a name, and
+// so it goes by a name that no slice has.
+static tc_str name_to_end(const event_state *event) {
+  return event->has_empty_name ? TC_STR("\0") : event->slice.name.str;
+}
+
 static tc_stack *stack_of(const event_state *event) {
   const tc_place *place = &event->slice.place;
   bool is_shared = event->track->kind == TC_TRACK_THREAD && !event->track->has_own_stack;
@@ -192,7 +199,7 @@ static void resolve_on_track(event_state *event, char action) {
   const tc_slice *resolved;
   if (action == 'E') {
     tc_slice_end end = end_here(slice);
-    resolved = tc_slices_end(slices, stack, slice->name.str, slice->category.str, &end);
+    resolved = tc_slices_end(slices, stack, name_to_end(event), slice->category.str, &end);
   } else if (action == 'X') {
     tc_slice_end end = end_after(slice, event->legacy);
     if (event->legacy->duration_ns < 0 || end.ts_ns < 0) {
@@ -253,7 +260,7 @@ static void resolve_legacy_async(event_state *event, char phase) {
   tc_slice_end end = end_here(slice);
   const tc_slice *resolved = phase == 'b' || phase == 'S' ? tc_slices_begin(slices, stack, slice)
                              : phase == 'e' || phase == 'F'
-                                 ? tc_slices_end(slices, stack, slice->name.str, slice->category.str, &end)
+                                 ? tc_slices_end(slices, stack, name_to_end(event), slice->category.str, &end)
                                  : tc_slices_instant(slices, stack, slice);
   add_flows(event, resolved, true);
 }
@@ -350,7 +357,8 @@ void tc_resolve_track_event(tc_track_events *events, const tc_record *record) {
   uint8_t flags = record->bytes.data[0], type = record->bytes.data[1];
   tc_cursor cursor = {record->bytes.data + 2, record->bytes.data + record->bytes.size};
   uint32_t track = (uint32_t)tc_record_varint(&cursor), sequence_track = (uint32_t)tc_record_varint(&cursor);
-  event_state event = {events, &trace->tracks.items[track], &NO_LEGACY, .slice = {.ts_ns = record->ts_ns}};
+  event_state event = {events, &trace->tracks.items[track], &NO_LEGACY, .has_empty_name = flags & TC_HAS_EMPTY_NAME,
+                       .slice = {.ts_ns = record->ts_ns}};
   tc_slice *slice = &event.slice;
   slice->name = tc_lookup_rename(trace, TC_LOOKUP_SLICE_NAME, tc_text_decode(trace, &cursor));
   slice->category = tc_text_decode(trace, &cursor);

@@ -41,13 +41,24 @@ static uint32_t add_thread(tc_tracker *tracker, int64_t tid, int32_t sandbox) {
 static uint32_t add_process(tc_tracker *tracker, int32_t pid) {
   tc_ctx *ctx = tracker->trace->ctx;
   uint32_t index = tracker->ids->processes.count;
-  tc_process process = {.pid = pid, .parent = TC_NONE, .start_ns = TC_NO_TIME, .end_ns = TC_NO_TIME, .track = TC_NONE};
+  tc_process process = {.pid = pid,
+                        .parent = TC_NONE,
+                        .start_ns = TC_NO_TIME,
+                        .end_ns = TC_NO_TIME,
+                        .replaced_ns = INT64_MAX,
+                        .track = TC_NONE};
   if (!has_room(tracker, index) || !TC_VEC_PUSH(ctx, &tracker->ids->processes, process)) return 0;
   tc_map_set(ctx, &tracker->by_pid, (uint32_t)pid, 0, index + 1);
   return index;
 }
 
 static uint64_t pair_subkey(int32_t pid, int32_t sandbox) { return (uint64_t)(uint32_t)pid << 1 | (sandbox != 0); }
+
+static void succeed(tc_tracker *tracker, tc_thread *old, uint32_t index) {
+  old->successor = index;
+  tc_thread *thread = tc_tracker_thread(tracker, index);
+  thread->first_seen_ns = TC_MIN(thread->first_seen_ns, tc_tracker_process(tracker, old->process)->replaced_ns);
+}
 
 // Gives the process to the thread, and to all that are linked with it.
 static void join(tc_tracker *tracker, uint32_t index, uint32_t process) {
@@ -57,7 +68,7 @@ static void join(tc_tracker *tracker, uint32_t index, uint32_t process) {
     uint64_t subkey = pair_subkey(tc_tracker_process(tracker, process)->pid, thread->sandbox);
     uint32_t *newest = tc_map_entry(tracker->trace->ctx, &tracker->newest_by_pair, (uint64_t)thread->tid, subkey);
     if (newest && *newest <= index) {
-      if (*newest) tc_tracker_thread(tracker, *newest - 1)->successor = index;
+      if (*newest) succeed(tracker, tc_tracker_thread(tracker, *newest - 1), index);
       *newest = index + 1;
     }
     index = thread->linked;
@@ -149,7 +160,10 @@ uint32_t tc_tracker_clone(tc_tracker *tracker, uint32_t parent, int64_t tid) {
 uint32_t tc_tracker_replace_process(tc_tracker *tracker, int32_t pid) {
   if (!pid) return 0;
   uint32_t known = tc_map_get(&tracker->by_pid, (uint32_t)pid, 0);
-  if (known) tc_tracker_process(tracker, known - 1)->has_ended = true;
+  if (known) {
+    tc_tracker_process(tracker, known - 1)->has_ended = true;
+    tc_tracker_process(tracker, known - 1)->replaced_ns = tracker->now_ns;
+  }
   for (uint32_t index; !tc_failed(tracker->trace->ctx) && (index = tc_tracker_find(tracker, pid)) != TC_NONE;) {
     tc_tracker_thread(tracker, index)->has_ended = true;
   }
@@ -170,7 +184,8 @@ void tc_tracker_end(tc_tracker *tracker, uint32_t index) {
 
 void tc_tracker_name_process(tc_tracker *tracker, uint32_t index, uint32_t name, uint8_t rank) {
   tc_process *process = tc_tracker_process(tracker, index);
-  if (!name || rank < process->name_rank) return;
+  if (name == (rank == TC_PROCESS_NAME_KERNEL ? TC_NONE : 0) || rank < process->name_rank) return;
+  process->has_name = true;
   process->name = name;
   process->name_rank = rank;
 }

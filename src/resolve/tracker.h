@@ -71,11 +71,18 @@ uint32_t tc_tracker_clone(tc_tracker *tracker, uint32_t parent, int64_t tid);
 uint32_t tc_tracker_replace_process(tc_tracker *tracker, int32_t pid);
 void tc_tracker_end(tc_tracker *tracker, uint32_t thread);
 
-TC_INLINE void tc_tracker_name_thread(tc_tracker *tracker, uint32_t index, uint32_t name, uint8_t rank) {
+// The kernel's names may be empty, so here TC_NONE stands for no name.
+TC_INLINE void tc_tracker_set_comm(tc_tracker *tracker, uint32_t index, uint32_t name, uint8_t rank) {
   tc_thread *thread = tc_tracker_thread(tracker, index);
-  if (!name || rank < thread->name_rank) return;
+  if (name == TC_NONE || rank < thread->name_rank) return;
   thread->name = name;
   thread->name_rank = rank;
 }
 
+// An empty name changes nothing.
+TC_INLINE void tc_tracker_name_thread(tc_tracker *tracker, uint32_t index, uint32_t name, uint8_t rank) {
+  if (name) tc_tracker_set_comm(tracker, index, name, rank);
+}
+
+// As with threads, only a name from the kernel may be empty, and TC_NONE stands for none of those.
 void tc_tracker_name_process(tc_tracker *tracker, uint32_t index, uint32_t name, uint8_t rank);

@@ -85,7 +85,7 @@ TC_INLINE bool put_event(tc_json_writer *writer, char phase, const tc_slice *sli
     if (end && end->has_instructions)
       at = tc_print_int(TC_PRINT(at, ",\"tidelta\":"), tc_wrapping_sub(end->instructions, slice->instructions));
   }
-  if (phase == 'I') {
+  if (phase == 'I' || phase == 'R') {
     at = TC_PRINT(at, ",\"s\":\"t\"");
     if (slice->instant_scope) at[-2] = (uint8_t)slice->instant_scope;
   }

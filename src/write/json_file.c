@@ -51,7 +51,6 @@ static bool plan_portable(void *self, tc_replay_plan *plan) {
 }
 
 static void put_text_item(json_file *file, int32_t pid, int64_t tid, const char *name, const char *key, tc_str text) {
-  if (!text.size) return;
   tc_json_start_metadata(file->events, pid, tid, name, key);
   tc_json_put_string(file->out, text);
   TC_BUF_PUT(file->out, "}}");
@@ -70,8 +69,8 @@ static bool name_process(void *self, uint32_t index) {
   if (!tc_selects_process(file->setup->selection, index)) return true;
   const tc_process *process = &trace->identities.processes.items[index];
   int32_t pid = process->written_pid;
-  put_text_item(file, pid, 0, "process_name", "name", tc_trace_string(trace, process->name));
-  put_text_item(file, pid, 0, "process_labels", "labels", tc_trace_string(trace, process->labels));
+  if (process->has_name) put_text_item(file, pid, 0, "process_name", "name", tc_trace_string(trace, process->name));
+  if (process->labels) put_text_item(file, pid, 0, "process_labels", "labels", tc_trace_string(trace, process->labels));
   if (process->has_sort_index) put_sort_index(file, pid, 0, "process_sort_index", process->sort_index);
   if (process->start_ns != TC_NO_TIME && process->start_ns <= trace->last_slice_end_ns) {
     tc_json_start_metadata(file->events, pid, 0, "process_uptime_seconds", "uptime");
@@ -90,7 +89,8 @@ static bool name_thread(void *self, uint32_t index) {
   if ((!index && !trace->has_kernel_events) || !tc_selects_process(file->setup->selection, thread->process))
     return true;
   int32_t pid = thread->process == TC_NONE ? 0 : trace->identities.processes.items[thread->process].written_pid;
-  put_text_item(file, pid, thread->written_tid, "thread_name", "name", tc_trace_string(trace, thread->name));
+  if (thread->name_rank)
+    put_text_item(file, pid, thread->written_tid, "thread_name", "name", tc_trace_string(trace, thread->name));
   if (thread->has_sort_index) put_sort_index(file, pid, thread->written_tid, "thread_sort_index", thread->sort_index);
   return true;
 }
