@@ -127,7 +127,10 @@ export class Engine {
   #enqueue(call, signal) {
     const session = this.#session;
     const ended = session.end.signal;
-    const stop = () => session === this.#session && this.close();
+    let isRunning = false;
+    const stop = () => isRunning && session === this.#session && this.close();
+    // Before any other listener of ours: a browser may resume the caller between two of them.
+    signal?.addEventListener('abort', stop);
     /** @type {Send} */
     const send = (method, args) => {
       ended.throwIfAborted();
@@ -137,7 +140,7 @@ export class Engine {
     const run = async () => {
       try {
         signal?.throwIfAborted();
-        signal?.addEventListener('abort', stop);
+        isRunning = true;
         return await call(send, ended);
       } catch (error) {
         const failure = ended.aborted ? ended.reason : error;

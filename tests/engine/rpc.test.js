@@ -357,17 +357,15 @@ test('metrics come in three formats', async () => {
 });
 
 test('any allocation may fail', () => {
-  const small = trace(marker(300, 'late'), {
-    timestamp: 100,
-    trusted_packet_sequence_id: 1,
-    track_event: {type: 'TYPE_INSTANT', name: 'early', debug_annotations: {name: 'a', int_value: 1}},
-  });
-  const session = stream(
-    load(small),
-    query('select name, key from slice left join args using (arg_set_id) order by name'),
-    metric('JSON', 'trace_metadata'),
-    STATUS,
+  // Neither kernel events nor args: the thousands of allocations of their schemas are the converter's.
+  const instant = {timestamp: 100, trusted_packet_sequence_id: 1, track_event: {type: 'TYPE_INSTANT', name: 'tick'}};
+  const small = trace(
+    instant,
+    [300, 200].map((timestamp) => ({timestamp, sys_stats: {cpufreq_khz: [1, 2]}})),
   );
+  const sql =
+    'select * from counter left join args on arg_set_id = id order by track_id; select * from stats order by name';
+  const session = stream(load(small), query(sql), metric('JSON', 'trace_metadata'), STATUS);
   assert.ok(Number(runNative(session, 4099, 'starve')) > 100);
 });
 

@@ -11,7 +11,7 @@ import {ROOT} from '../support/run.js';
 
 const NATIVE = process.env.TRACECONV_ENGINE_NATIVE ?? path.join(ROOT, 'build/sanitized/engine-native');
 const {root} = protobuf.parse(fs.readFileSync(path.join(ROOT, 'protos/rpc.proto'), 'utf8'), {keepCase: true});
-const {values: METHOD} = root.lookupEnum('Method');
+const {values: METHOD} = root.resolveAll().lookupEnum('Method');
 
 export const ENDLESS = 'with recursive n(i) as (select 1 union all select i + 1 from n)';
 

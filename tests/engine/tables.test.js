@@ -62,7 +62,6 @@ test('sched runs from one switch of a CPU to the next', () => {
       'select ts, dur, cpu, tid, end_state, priority from sched join thread using (utid) order by sched.id',
       [
         [10, 10, 0, 7, 'DK', 107],
-        [15, 10, 3, 9, 'D', 99],
         [20, 20, 0, 8, 'R+', 108],
         [25, -1, 3, 0, null, 120],
         [40, -1, 0, 7, null, 107],

@@ -31,6 +31,8 @@ static int64_t state_name(table_sink *self, uint16_t state) {
 
 static void add_switch(table_sink *self, const tc_kernel_event *event) {
   tc_tables *tables = self->tables;
+  // To the pipeline an empty name is none. It stays in the table unless the thread gets a better one.
+  if (!event->next_comm && event->next_thread != TC_NONE) TC_SET_CELL(tables, thread, name, event->next_thread, 0);
   uint32_t *running = &self->running_row[event->cpu];
   if (*running) {
     TC_SET_CELL(tables, sched, dur, *running - 1,
@@ -87,10 +89,13 @@ static int64_t event_name(table_sink *self, const tc_kernel_event *event) {
 
 static void on_kernel_event(void *state, const tc_kernel_event *event) {
   table_sink *self = state;
+  // The first compact switch of a CPU is only half an event.
+  if (event->thread == TC_NONE) return;
   tc_writer_note_time(self->writer, event->ts_ns);
-  if (event->kind == TC_KERNEL_SWITCH && event->cpu < TC_MAX_CPUS) add_switch(self, event);
+  bool is_settled = event->ts_ns >= self->writer->trace->ftrace_settled_ns;
+  if (event->kind == TC_KERNEL_SWITCH && is_settled && event->cpu < TC_MAX_CPUS) add_switch(self, event);
   if (event->kind == TC_KERNEL_OTHER && !event->is_unsettled) add_counters(self, event);
-  if (!self->keeps_ftrace_events || event->thread == TC_NONE) return;
+  if (!self->keeps_ftrace_events) return;
   int64_t args = tc_arg_sets_add_kernel_event(self->tables->args, event);
   int64_t name = event_name(self, event);
   const int64_t cells[] = {event->ts_ns, name, event->cpu, event->thread, args};

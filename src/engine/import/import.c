@@ -79,8 +79,9 @@ static tc_step write_identities(tc_import *self) {
   for (uint32_t utid = 0; utid < all->threads.count; utid++) {
     const tc_thread *thread = &all->threads.items[utid];
     int64_t is_main = thread->process == TC_NONE ? TC_NULL : thread->tid == all->processes.items[thread->process].pid;
-    TC_ADD_ROW(tables, thread, thread->tid, tc_pooled_cell(thread->name), tc_index_cell(thread->process),
-               thread->start_ns, thread->end_ns, is_main);
+    int64_t name = thread->name ? thread->name : TC_GET_CELL(tables, thread, name, utid);
+    TC_ADD_ROW(tables, thread, thread->tid, name, tc_index_cell(thread->process), thread->start_ns, thread->end_ns,
+               is_main);
   }
   return TC_STEP_DONE;
 }

@@ -23,11 +23,6 @@ struct tc_packet_rows {
   // NULL before the first packet.
   tc_clocks *clocks;
   tc_heap_rows *heap;
-  // Their clock may get its route later.
-  struct {
-    bool has_happened;
-    tc_time time;
-  } service_events[TC_COUNT_OF(SERVICE_EVENTS)];
 };
 
 tc_packet_rows *tc_packet_rows_create(tc_table_writer *writer, tc_stat_rows *stats) {
@@ -71,11 +66,11 @@ static void read_system_info(tc_tables *tables, tc_str info) {
   if (sdk.number) set_metadata(tables, "android_sdk_version", (int64_t)sdk.value, TC_NULL);
 }
 
-static void read_service_event(tc_packet_rows *self, tc_str event, tc_time time) {
-  for (size_t index = 0; index < TC_COUNT_OF(SERVICE_EVENTS); index++) {
+// As with the reference, these times are as the service wrote them, on its own clock.
+static void read_service_event(tc_tables *tables, tc_str event, const tc_packet *packet) {
+  for (size_t index = 0; index < TC_COUNT_OF(SERVICE_EVENTS) && packet->has_timestamp; index++) {
     if (!tc_find_field(event, SERVICE_EVENTS[index].field).value) continue;
-    self->service_events[index].has_happened = true;
-    self->service_events[index].time = time;
+    set_metadata(tables, SERVICE_EVENTS[index].name, (int64_t)packet->timestamp, TC_NULL);
   }
 }
 
@@ -109,11 +104,11 @@ static void note_log_times(tc_packet_rows *self, tc_str log) {
   }
 }
 
-static void read_payload(tc_packet_rows *self, const tc_payload *payload, tc_time time) {
+static void read_payload(tc_packet_rows *self, const tc_packet *packet, const tc_payload *payload, tc_time time) {
   tc_tables *tables = self->writer->tables;
   tc_str bytes = payload->bytes;
   switch (payload->number) {
-    case PB_TracePacket_service_event: read_service_event(self, bytes, time); break;
+    case PB_TracePacket_service_event: read_service_event(tables, bytes, packet); break;
     case PB_TracePacket_system_info: read_system_info(tables, bytes); break;
     case PB_TracePacket_trace_uuid: read_uuid(tables, bytes, PB_TraceUuid_msb, PB_TraceUuid_lsb); break;
     case PB_TracePacket_trace_config:
@@ -146,20 +141,12 @@ static void on_packet(void *state, tc_sequences *sequences, tc_sequence *sequenc
   if (!self->clocks) self->heap = tc_heap_rows_create(self->writer, sequences->clocks);
   self->clocks = sequences->clocks;
   if (self->heap) tc_heap_rows_read(self->heap, packet);
-  for (uint32_t index = 0; index < packet->payload_count; index++) read_payload(self, &packet->payloads[index], time);
+  for (uint32_t index = 0; index < packet->payload_count; index++)
+    read_payload(self, packet, &packet->payloads[index], time);
 }
 
 tc_packet_watcher tc_packet_rows_watcher(tc_packet_rows *self) {
   return (tc_packet_watcher){self, .packet = on_packet};
 }
 
-bool tc_packet_rows_write_some(tc_packet_rows *self) {
-  if (self->heap && tc_heap_rows_write_some(self->heap)) return true;
-  for (size_t index = 0; index < TC_COUNT_OF(SERVICE_EVENTS); index++) {
-    tc_time time = self->service_events[index].time;
-    if (!self->service_events[index].has_happened) continue;
-    if (time.state != TC_TIME_KNOWN) time = tc_clocks_retry(self->clocks, time);
-    if (is_usable(time)) set_metadata(self->writer->tables, SERVICE_EVENTS[index].name, time.ns, TC_NULL);
-  }
-  return false;
-}
+bool tc_packet_rows_write_some(tc_packet_rows *self) { return self->heap && tc_heap_rows_write_some(self->heap); }
