@@ -71,7 +71,7 @@ static void add_part(text_decoder *self, const tc_text_item *part) {
   if (self->member != PAGE_METADATA || !part->key.size) return;
   tc_str key = tc_json_text((tc_str){part->key.data - 1, part->key.size + 2}, &self->input.scratch);
   tc_buf *value =
-      tc_str_equals(key, TC_STR("clock-domain")) ? &self->clock_domain : tc_trace_metadata(self->input.trace, key);
+      tc_str_equals(key, TC_STR("clock-domain")) ? &self->clock_domain : tc_trace_metadata(self->input.trace, key, 0);
   if (!value) return;
   value->size = 0;
   tc_buf_put(value, part->child);
@@ -80,8 +80,9 @@ static void add_part(text_decoder *self, const tc_text_item *part) {
 static void finish(text_decoder *self) {
   tc_trace *trace = self->input.trace;
   // The legacy viewer refuses a clock that no marker links to the kernel's.
-  tc_buf *domain =
-      self->clock_domain.size && self->input.has_shared_sync ? tc_trace_metadata(trace, TC_STR("clock-domain")) : NULL;
+  tc_buf *domain = self->clock_domain.size && self->input.has_shared_sync
+                       ? tc_trace_metadata(trace, TC_STR("clock-domain"), 0)
+                       : NULL;
   if (domain) tc_buf_put(domain, tc_buf_view(&self->clock_domain));
   if (!trace->is_from_json && !self->input.has_line_event && !trace->lanes[TC_LANE_EVENTS]->count)
     tc_warn(trace->ctx, "the systrace has no events");
