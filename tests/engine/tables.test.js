@@ -366,3 +366,68 @@ test('stats hold what the recorder says, and the damage that the import met', ()
     ['select * from trace_bounds', [[5, 6]]],
   );
 });
+
+test('JSON fills the same tables', () => {
+  const on = {pid: 5, tid: 6, cat: 'c'};
+  const traceEvents = [
+    {...on, ph: 'M', name: 'thread_name', args: {name: 'worker'}},
+    {...on, ph: 'X', name: 'outer', ts: 1, dur: 9, args: {list: [1, 2.5], text: 'x'}},
+    {...on, ph: 'B', name: 'inner', ts: 2},
+    {...on, ph: 'E', ts: 3.5, args: {late: true}},
+    {...on, ph: 'b', name: 'async', ts: 4, id2: {local: '0x1'}},
+    {...on, ph: 'C', name: 'memory', ts: 5, args: {used: 7}},
+  ];
+  return check(
+    Buffer.from(`\ufeff${JSON.stringify({traceEvents})}\r\n`),
+    [
+      'select s.name, ts, dur, depth, thread.name from slice s left join thread_track t on t.id = track_id left join thread using (utid) order by ts',
+      [
+        ['outer', 1000, 9000, 0, 'worker'],
+        ['inner', 2000, 1500, 1, 'worker'],
+        ['async', 4000, -1, 0, null],
+      ],
+    ],
+    [
+      'select key, value_type, display_value from slice join args using (arg_set_id) order by key',
+      [
+        ['args.late', 'bool', 'true'],
+        ['args.list[0]', 'int', '1'],
+        ['args.list[1]', 'real', '2.5'],
+        ['args.text', 'string', 'x'],
+      ],
+    ],
+    [
+      'select t.name, pid, value from counter join process_counter_track t on t.id = track_id join process using (upid)',
+      [['memory used', 5, 7]],
+    ],
+  );
+});
+
+test('so does systrace text', () => {
+  const line = (time, text) => `  app-7 (  5) [001] .... 1.00000${time}: ${text}\r\n`;
+  const change = (state, next) =>
+    `sched_switch: prev_comm=app prev_pid=7 prev_prio=120 prev_state=${state} ==> next_comm=app next_pid=${next} next_prio=110`;
+  const lines = [
+    line(1, change('S', 7)),
+    line(2, 'tracing_mark_write: B|5|work'),
+    line(3, 'cpu_frequency: state=300 cpu_id=1'),
+    line(4, 'unheard_of: a=1'),
+    line(5, change('R+', 0)),
+  ];
+  return check(
+    Buffer.from(`# tracer: nop\r\n${lines.join('')}`),
+    [
+      'select ts, dur, cpu, tid, end_state from sched join thread using (utid) order by ts',
+      [
+        [1000001000, 4000, 1, 7, 'R+'],
+        [1000005000, -1, 1, 0, null],
+      ],
+    ],
+    ['select name, dur from slice', [['work', -1]]],
+    ['select cpu, value from counter join cpu_counter_track t on t.id = track_id', [[1, 300]]],
+    [
+      'select name from ftrace_event',
+      [['sched_switch'], ['tracing_mark_write'], ['cpu_frequency'], ['unheard_of'], ['sched_switch']],
+    ],
+  );
+});

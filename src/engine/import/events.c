@@ -62,19 +62,12 @@ static void add_counters(table_sink *self, const tc_kernel_event *event) {
   }
 }
 
-// In a line of text, the name lies between the first two colons that a space follows after the CPU's bracket.
-static tc_str name_in_line(tc_str line) {
-  line = tc_str_skip(line, tc_str_search(line, TC_STR("] ")));
-  line = tc_str_skip(line, tc_str_search(line, TC_STR(": ")) + 2);
-  return tc_str_split(&line, ':');
-}
-
 static int64_t event_name(table_sink *self, const tc_kernel_event *event) {
+  if (event->name.size) return tc_text_cell(self->tables, event->name);
   uint32_t number = event->kind == TC_KERNEL_SWITCH           ? PB_FtraceEvent_sched_switch
                     : event->kind == TC_KERNEL_COMPACT_WAKING ? PB_FtraceEvent_sched_waking
                                                               : event->number;
   if (number < CACHED_EVENT_NAMES && self->event_names[number]) return self->event_names[number];
-  if (!number) return tc_name_cell(self->tables, name_in_line(event->verbatim));
   if (number == PB_FtraceEvent_generic) {
     return tc_name_cell(self->tables, tc_find_field(event->payload, PB_GenericFtraceEvent_event_name).bytes);
   }
@@ -89,7 +82,7 @@ static int64_t event_name(table_sink *self, const tc_kernel_event *event) {
 
 static void on_kernel_event(void *state, const tc_kernel_event *event) {
   table_sink *self = state;
-  // The first compact switch of a CPU is only half an event.
+  // The first compact switch of a CPU is only half an event, and a comment in a text is none.
   if (event->thread == TC_NONE) return;
   tc_writer_note_time(self->writer, event->ts_ns);
   bool is_settled = event->ts_ns >= self->writer->trace->ftrace_settled_ns;
