@@ -20,7 +20,7 @@ struct tc_ftrace_scan {
   int64_t started_ns;
   bool keeps_early_events;
   // The first times wait, since the packet that says when tracing started may follow their bundles.
-  TC_VEC(int64_t) held_ns;
+  TC_VEC(tc_time) held;
   // Of the current bundle.
   uint32_t clock;
   // By phase: at the start of the trace, and at its end.
@@ -61,23 +61,21 @@ static void describe_event(tc_ftrace_scan *scan, tc_str description) {
   }
 }
 
-static void place_known(tc_ftrace_scan *scan, int64_t ns) {
-  if (ns >= 0 && ns < scan->started_ns && !scan->keeps_early_events) {
+static void place_now(tc_ftrace_scan *scan, tc_time time) {
+  if (time.state == TC_TIME_KNOWN && time.ns >= 0 && time.ns < scan->started_ns && !scan->keeps_early_events) {
     tc_count(scan->summary->ctx, &EARLY_EVENT);
   } else {
-    tc_timeline_add(scan->timeline, tc_known_time(ns));
+    tc_timeline_add(scan->timeline, time);
   }
 }
 
 static void place(tc_ftrace_scan *scan, uint64_t timestamp) {
   tc_time time =
       scan->clock ? tc_clocks_convert(scan->timeline->clocks, scan->clock, (int64_t)timestamp) : tc_known_time(-1);
-  if (time.state != TC_TIME_KNOWN) {
-    tc_timeline_add(scan->timeline, time);
-  } else if (scan->held_ns.count < HELD_TIMES) {
-    TC_VEC_PUSH(scan->summary->ctx, &scan->held_ns, time.ns);
+  if (scan->held.count < HELD_TIMES) {
+    TC_VEC_PUSH(scan->summary->ctx, &scan->held, time);
   } else {
-    place_known(scan, time.ns);
+    place_now(scan, time);
   }
 }
 
@@ -160,7 +158,11 @@ void tc_ftrace_scan_started(tc_ftrace_scan *scan, int64_t ns) {
 }
 
 void tc_ftrace_scan_finish(tc_ftrace_scan *scan) {
-  for (uint32_t index = 0; index < scan->held_ns.count; index++) place_known(scan, scan->held_ns.items[index]);
+  for (uint32_t index = 0; index < scan->held.count; index++) {
+    tc_time time = scan->held.items[index];
+    if (time.state != TC_TIME_KNOWN) time = tc_clocks_retry(scan->timeline->clocks, time);
+    place_now(scan, time.state == TC_TIME_KNOWN ? time : tc_known_time(-1));
+  }
   for (size_t cpu = 0; cpu < TC_MAX_CPUS; cpu++) {
     const uint64_t *lost = scan->lost[cpu];
     if (lost[1] > lost[0]) tc_count_many(scan->summary->ctx, &OVERRUN, lost[1] - lost[0]);

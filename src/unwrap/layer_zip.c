@@ -19,7 +19,7 @@ typedef struct {
   tc_layer_state entry_state;
   // Of the first trace.
   tc_format format;
-  size_t named_entries;
+  int64_t named_entries;
   // Why an entry was skipped, in case they all are.
   char reason[REASON_BYTES];
 } zip_layer;
@@ -43,7 +43,7 @@ static void skip_entry(zip_layer *layer, const char *what) {
   close_entry(layer);
   const char *name = layer->zip.name;
   if (what || !layer->reason[0]) snprintf(layer->reason, REASON_BYTES, "\"%s\" is %s", name, what ? what : "not one");
-  if (layer->named_entries++ < (what ? 2U : 1U) * MAX_NAMED_ENTRIES) {
+  if (layer->named_entries++ < (what ? 2 * MAX_NAMED_ENTRIES : MAX_NAMED_ENTRIES)) {
     tc_warn(layer->ctx, "skipped \"%s\" in the zip archive, which is %s", name, what ? what : "not a trace");
   } else {
     tc_count(layer->ctx, &SKIPPED_ENTRY);
