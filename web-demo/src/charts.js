@@ -125,6 +125,7 @@ export function drawActivity(box, {activity: {bucketNs, counts}, durationNs}, af
           ticks: {
             ...ticks,
             maxTicksLimit: 9,
+            autoSkipPadding: 20,
             includeBounds: false,
             callback: (/** @type {number} */ ns) => (ns ? formatDuration(ns) : 0),
           },

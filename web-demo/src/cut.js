@@ -75,6 +75,8 @@ function offer(select, all, options) {
 export function showCut(info) {
   chart = undefined;
   byId('cut').reset();
+  for (const id of ['cut-hint', 'activity', 'cut']) byId(id).hidden = !info.eventCount;
+  byId('no-events').hidden = info.eventCount > 0;
   const processes = info.processes.map(({pid, name}) => new Option(`${name || 'pid'} ${pid}`, String(pid)));
   const categories = info.categories.filter(({name}) => name).map(({name}) => new Option(name, name));
   offer(byId('process'), 'All processes', processes);

@@ -22,6 +22,7 @@ export function showSummary(info) {
   fillList(byId('trace-warnings'), info.warnings.map(capitalised));
   const sizes = info.sizes.map(({kind, bytes}) => ({label: kind, value: bytes}));
   const kinds = info.events.map(({kind, count}) => ({label: kind, value: count}));
+  byId('kinds').parentElement.hidden = !kinds.length;
   drawRanking(byId('sizes'), sizes, formatBytes);
   drawRanking(byId('kinds'), kinds, formatCount);
 }

@@ -14,7 +14,7 @@ import {capitalised, formatBytes} from './format.js';
  */
 
 /** An estimate from less than this is noise. */
-const ESTIMATE_AFTER_S = 0.3;
+const ESTIMATE_AFTER_S = 0.4;
 
 /** @type {Record<string, string>} */
 const ADVICE = {
@@ -54,21 +54,25 @@ function setRunning(task) {
 
 /** @param {number} traceBytes @returns {Controls['onProgress']} */
 function progressBar(traceBytes) {
-  const start = performance.now();
   const [bar, rate] = [byId('task-progress'), byId('task-rate')];
-  bar.removeAttribute('value');
-  rate.textContent = '';
-  return ({fraction}) => {
-    const seconds = (performance.now() - start) / 1000;
-    bar.value = fraction;
-    // What follows, such as a query on the trace just loaded, takes a time that nobody knows.
-    if (fraction === 1) bar.removeAttribute('value');
-    const speed = fraction / seconds;
-    const isKnown = fraction > 0 && fraction < 1 && seconds > ESTIMATE_AFTER_S;
+  /** Speed is counted from the first report, since starting the worker says nothing about it. */
+  let first = {fraction: 1, time: 0};
+  /** @type {Controls['onProgress']} */
+  function draw({fraction}) {
+    const time = performance.now();
+    if (fraction < first.fraction || fraction === 1) first = {fraction, time};
+    const seconds = (time - first.time) / 1000;
+    const speed = (fraction - first.fraction) / seconds;
+    const isKnown = speed > 0 && fraction < 1 && seconds > ESTIMATE_AFTER_S;
     rate.textContent = isKnown
       ? `${formatBytes(traceBytes * speed)}/s, about ${Math.ceil((1 - fraction) / speed)} s left`
       : '';
-  };
+    // What follows the end, such as a query on the trace just loaded, takes a time that nobody knows.
+    if (fraction < 1) bar.value = fraction;
+    else bar.removeAttribute('value');
+  }
+  draw({fraction: 1});
+  return draw;
 }
 
 /**
