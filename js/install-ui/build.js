@@ -23,7 +23,8 @@ const refusal = (folder, reason) => new Error(`${folder} is not a built Perfetto
 function inspect(folder) {
   const missing = [WORKER, WASM, MANIFEST].find((name) => !fs.existsSync(path.join(folder, name)));
   if (missing) throw refusal(folder, `it has no ${missing}`);
-  const hashes = hashesIn(read(path.join(folder, MANIFEST)));
+  const manifest = path.join(folder, MANIFEST);
+  const hashes = naming('read', manifest, () => hashesIn(fs.readFileSync(manifest)));
   const unlisted = [WORKER, WASM].find((name) => typeof hashes[name] !== 'string');
   if (unlisted) throw refusal(folder, `its ${MANIFEST} has no hash of ${unlisted}`);
   naming('write', folder, () => fs.accessSync(folder, fs.constants.W_OK));

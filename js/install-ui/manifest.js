@@ -4,14 +4,8 @@ import {createHash} from 'node:crypto';
 /** @param {Uint8Array} bytes */
 export const integrityOf = (bytes) => `sha256-${createHash('sha256').update(bytes).digest('base64')}`;
 
-/** By file name; empty if the bytes are not a manifest. @param {Uint8Array} manifest @returns {Record<string, string>} */
-export function hashesIn(manifest) {
-  try {
-    return JSON.parse(new TextDecoder().decode(manifest)).resources ?? {};
-  } catch {
-    return {};
-  }
-}
+/** By file name. @param {Uint8Array} manifest @returns {Record<string, string>} */
+export const hashesIn = (manifest) => JSON.parse(new TextDecoder().decode(manifest))?.resources ?? {};
 
 /**
  * Changes those hashes and no other byte.

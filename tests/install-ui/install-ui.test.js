@@ -118,7 +118,7 @@ for (const [what, spoil, pattern, ...flags] of [
   ['no page', ({file}) => fs.rmSync(file('frontend_bundle.js')), /not a built Perfetto UI.*frontend_bundle\.js/],
   ['no converter', ({file}) => fs.rmSync(file('traceconv.wasm')), /has no traceconv\.wasm/],
   ['no manifest', ({file}) => fs.rmSync(file('manifest.json')), /has no manifest\.json/],
-  ['a broken manifest', ({file}) => fs.truncateSync(file('manifest.json'), 99), /manifest\.json has no hash/],
+  ['a broken manifest', ({file}) => fs.truncateSync(file('manifest.json'), 99), /cannot read .*manifest\.json: .*JSON/],
   ["a web app's manifest", ({file}) => fs.writeFileSync(file('manifest.json'), '{"name":"x"}'), /has no hash/],
   [
     'one bad channel beside a good one',
