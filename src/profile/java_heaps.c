@@ -5,6 +5,9 @@
 static const tc_anomaly INCOMPLETE = {"heap_graph_incomplete",
                                       "Java heap graphs that lack packets, written as far as they go"};
 
+// Objects cost far more to read than most bytes of a trace, so they end a step sooner.
+enum { PAUSE_AFTER_BYTES = 128 << 10 };
+
 typedef struct {
   bool is_open;
   bool has_objects;
@@ -27,6 +30,7 @@ struct tc_java_heaps {
   tc_map stream_by_sequence;
   TC_VEC(stream) streams;
   TC_VEC(ended_graph) ended;
+  size_t bytes_since_pause;
 };
 
 tc_java_heaps *tc_java_heaps_create(tc_catalog *catalog, tc_pool *class_frames) {
@@ -77,7 +81,10 @@ void tc_java_heaps_add(tc_java_heaps *heaps, const tc_sequence *sequence, tc_str
   of->has_objects |= has_objects;
   of->has_gaps |= index != of->next_index;
   of->next_index = index + 1;
-  if (of->graph) tc_heap_graph_add(of->graph, heap_graph);
+  if (of->graph) {
+    tc_heap_graph_add(of->graph, heap_graph);
+    heaps->bytes_since_pause += heap_graph.size;
+  }
   if (!is_continued) end_graph(heaps, of, false);
 }
 
@@ -88,6 +95,10 @@ void tc_java_heaps_end(tc_java_heaps *heaps) {
 }
 
 bool tc_java_heaps_work(tc_java_heaps *heaps) {
+  if (heaps->bytes_since_pause > PAUSE_AFTER_BYTES) {
+    heaps->bytes_since_pause = 0;
+    return true;
+  }
   if (!heaps->ended.count) return false;
   ended_graph *next = &TC_VEC_LAST(&heaps->ended);
   next->profile->content = tc_tree_search_step(next->search);
