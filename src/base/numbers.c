@@ -19,14 +19,17 @@ uint8_t *tc_print_hex(uint8_t *at, uint64_t value, unsigned min_digits) {
 uint8_t *tc_print_microseconds(uint8_t *at, int64_t ns) {
   if (ns < 0) *at++ = '-';
   uint64_t magnitude = ns < 0 ? 0 - (uint64_t)ns : (uint64_t)ns;
-  uint64_t whole = magnitude / 1000;
-  uint32_t fraction = (uint32_t)(magnitude - whole * 1000);
-  at = tc_print_uint(at, whole);
-  if (!fraction) return at;
-  *at++ = '.';
-  at = tc_print_padded(at, fraction, 3);
-  while (at[-1] == '0') at--;
-  return at;
+  // One 64-bit division at most, since wasm engines do not all turn those into multiplications.
+  uint64_t high = magnitude < 100000000 ? 0 : magnitude / 100000000;
+  uint64_t digits = tc_eight_digits((uint32_t)(magnitude - high * 100000000)), text = digits | 0x3030303030303030U;
+  const unsigned whole_digits = 5;
+  unsigned leading_zeros = high ? 0 : (unsigned)__builtin_ctzll(digits | (uint64_t)1 << 8 * (whole_digits - 1)) / 8;
+  if (high) at = tc_print_uint(at, high);
+  uint64_t whole = text >> 8 * leading_zeros;
+  at = (uint8_t *)memcpy(at, &whole, sizeof whole) + whole_digits - leading_zeros;
+  uint32_t decimals = (uint32_t)(digits >> 8 * whole_digits) << 8, fraction = decimals | 0x30303000U | '.';
+  memcpy(at, &fraction, sizeof fraction);
+  return decimals ? at + 4 - __builtin_clz(decimals) / 8 : at;
 }
 
 // `digits` / 10^decimals

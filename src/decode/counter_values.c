@@ -3,14 +3,17 @@
 static uint64_t add_to_sum(tc_counter_values *values, const tc_sequence *sequence, uint32_t track, bool is_double,
                            uint64_t bits) {
   tc_ctx *ctx = values->trace->ctx;
-  uint32_t index = tc_map_get(&values->sum_by_track, sequence->index, track);
+  const tc_running_sum *latest = values->latest ? &values->sums.items[values->latest - 1] : NULL;
+  bool is_same = latest && latest->sequence == sequence->index && latest->track == track;
+  uint32_t index = is_same ? values->latest : tc_map_get(&values->sum_by_track, sequence->index, track);
   if (!index) {
-    if (!TC_VEC_PUSH(ctx, &values->sums, (tc_running_sum){0})) return 0;
+    if (!TC_VEC_PUSH(ctx, &values->sums, (tc_running_sum){sequence->index, track})) return 0;
     index = values->sums.count;
     tc_map_set(ctx, &values->sum_by_track, sequence->index, track, index);
   }
+  values->latest = index;
   tc_running_sum *sum = &values->sums.items[index - 1];
-  if (sum->breaks != sequence->breaks) *sum = (tc_running_sum){.breaks = sequence->breaks};
+  if (sum->breaks != sequence->breaks) *sum = (tc_running_sum){sequence->index, track, sequence->breaks};
   sum->real += is_double ? tc_double_from_bits(bits) : (double)(int64_t)bits;
   if (!is_double) return sum->integer += bits;
   memcpy(&bits, &sum->real, sizeof bits);

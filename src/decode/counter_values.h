@@ -6,7 +6,7 @@
 #include "model/trace.h"
 
 typedef struct {
-  uint32_t breaks;
+  uint32_t sequence, track, breaks;
   uint64_t integer;
   double real;
 } tc_running_sum;
@@ -16,6 +16,8 @@ typedef struct {
   tc_buf stored;
   tc_map sum_by_track;
   TC_VEC(tc_running_sum) sums;
+  // The number of the one last used: Chrome adds to the same sum in every event of a sequence.
+  uint32_t latest;
 } tc_counter_values;
 
 // `flags` are TC_VALUE_IS_DOUBLE, when `bits` are those of a double, and TC_VALUE_IS_EXTRA.

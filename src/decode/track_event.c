@@ -44,7 +44,7 @@ typedef struct {
 typedef struct {
   uint64_t type, name_iid, uuid;
   bool has_uuid, has_name;
-  tc_str name, legacy_bytes, process_start;
+  tc_str name, legacy_bytes, process_start, active_processes;
   uint32_t category_count;
   uint64_t category_iid;
   uint32_t value_field;
@@ -77,12 +77,20 @@ tc_event_decoder *tc_event_decoder_create(tc_trace *trace, tc_clocks *clocks, bo
   return decoder;
 }
 
-static void append_numbers(tc_ctx *ctx, numbers *list, const tc_field *field, tc_wire_type type) {
-  tc_values values = tc_values_of(field, type);
+static void append_values(tc_ctx *ctx, numbers *list, tc_values values) {
   for (uint64_t value; tc_values_next(&values, &value);) TC_VEC_PUSH(ctx, list, value);
 }
 
-static void append_tracks(tc_event_decoder *decoder, numbers *list, const tc_field *field) {
+// These take no pointer to the field into a call, which would keep every field of the hot loop in memory.
+TC_INLINE void append_numbers(tc_ctx *ctx, numbers *list, const tc_field *field, tc_wire_type type) {
+  if (field->type != TC_WIRE_BYTES && list->count < list->capacity) {
+    list->items[list->count++] = field->value;
+  } else {
+    append_values(ctx, list, tc_values_of(field, type));
+  }
+}
+
+TC_INLINE void append_tracks(tc_event_decoder *decoder, numbers *list, const tc_field *field) {
   uint32_t first = list->count;
   append_numbers(decoder->trace->ctx, list, field, TC_WIRE_VARINT);
   for (; first < list->count; first++) list->items[first] = tc_track_of_uuid(&decoder->tracks, list->items[first]);
@@ -191,9 +199,10 @@ static void read_parts(tc_event_decoder *decoder, tc_str event, event_parts *par
       case PB_TrackEvent_terminating_flow_ids_old:
         append_numbers(ctx, &decoder->old_flows[1], &field, TC_WIRE_VARINT);
         break;
-      case PB_TrackEvent_process_start_event: parts->process_start = field.bytes; __attribute__((fallthrough));
       default:
-        if (decoder->stores_events) tc_args_gather(&decoder->args, &field, tc_str_between(start, cursor.at));
+        if (field.number == PB_TrackEvent_process_start_event) parts->process_start = field.bytes;
+        if (field.number == PB_TrackEvent_chrome_active_processes) parts->active_processes = field.bytes;
+        if (decoder->stores_events) tc_args_gather(&decoder->args, &(tc_field){field.number, field.type, field.value, field.bytes}, tc_str_between(start, cursor.at));
     }
   }
   if (!tc_cursor_is_done(&cursor)) tc_count(ctx, &tc_malformed_message);
@@ -379,6 +388,15 @@ static void decode_process_start(tc_trace *trace, tc_str start, tc_time time) {
   if (pid.number) add_name(trace, time, (tc_name_record){TC_NAMES_STARTED_PROCESS, (uint32_t)pid.value, name});
 }
 
+static void decode_active_processes(tc_trace *trace, tc_str active, tc_time time) {
+  TC_EACH_FIELD(field, active) {
+    tc_values pids = tc_values_of(&field, TC_WIRE_VARINT);
+    for (uint64_t pid; field.number == PB_ChromeActiveProcesses_pid && tc_values_next(&pids, &pid);) {
+      add_name(trace, time, (tc_name_record){TC_NAMES_STARTED_PROCESS, (uint32_t)pid, 0});
+    }
+  }
+}
+
 static void decode_event(tc_event_decoder *decoder, const tc_sequence *sequence, const tc_packet *packet, tc_str event,
                          tc_time time) {
   static const tc_legacy_event NO_LEGACY = {0};
@@ -410,6 +428,7 @@ static void decode_event(tc_event_decoder *decoder, const tc_sequence *sequence,
   parts.has_name |= name.str.data != NULL;
   if (!name.str.size && parts.name.size) name = tc_trace_text(trace, parts.name);
   if (parts.process_start.size) decode_process_start(trace, parts.process_start, time);
+  if (parts.active_processes.size) decode_active_processes(trace, parts.active_processes, time);
   if (legacy->phase == 'M' && decode_naming(trace, event, name.str, track, time)) return;
   if (decoder->stores_events) {
     store_event(decoder, state, &parts, track, name, category_of(decoder, sequence, &parts, event), time);

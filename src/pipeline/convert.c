@@ -75,7 +75,7 @@ static void start_run(tc_conversion *self, bool is_measuring) {
 
 static tc_step identify(tc_conversion *self) {
   tc_trace *trace = self->setup.trace;
-  if (!self->replay) self->replay = tc_replay_start(trace, &(tc_replay_plan){TC_LANE_SYSTEM});
+  if (!self->replay) self->replay = tc_replay_start(trace, &(tc_replay_plan){TC_LANE_SYSTEM, .is_rehearsal = true});
   if (!self->replay) return TC_STEP_FAILED;
   // Its anomalies count when the kernel events are written.
   trace->ctx->is_muted = true;
@@ -98,6 +98,7 @@ static bool start_replay(tc_conversion *self) {
   tc_replay_plan plan = {0};
   if (!self->part->plan(self->writer_state, &plan)) return false;
   plan.output = self->setup.out;
+  plan.is_rehearsal = self->setup.is_measuring;
   if (self->setup.is_measuring) tc_truncation_attach(self->truncation, &plan);
   if (self->is_filtered) tc_filter_attach(&self->filter, &plan);
   self->replay = tc_replay_start(self->setup.trace, &plan);

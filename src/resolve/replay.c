@@ -44,6 +44,7 @@ tc_replay *tc_replay_start(tc_trace *trace, const tc_replay_plan *plan) {
     replay->json = tc_json_resolver_create(&replay->slices, replay->events.flows);
   }
   tc_store_rewind(trace->lanes[plan->lane]);
+  if (plan->is_rehearsal) tc_store_keep_order(trace->lanes[plan->lane]);
   return tc_failed(ctx) ? NULL : replay;
 }
 

@@ -14,6 +14,8 @@ typedef struct {
   bool resolves_markers;
   // With that, and not in the first replay: also turn scheduling and CPU frequency into slices and samples.
   bool resolves_cpus;
+  // The lane will be replayed again.
+  bool is_rehearsal;
   // If not NULL, a step ends when this holds a chunk.
   const tc_buf *output;
   // If not NULL, called once with `sink.self`, just before the first record at or after that time or at the end.

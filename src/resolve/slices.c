@@ -7,7 +7,11 @@ static const tc_anomaly END_WITHOUT_BEGIN = {"end_without_begin",
 static const tc_anomaly TOO_DEEP = {"slice_too_deep", "slices nested deeper than the limit of 512, dropped"};
 
 tc_stack *tc_slices_stack(tc_slices *slices, uint64_t key, uint64_t subkey) {
-  uint32_t number = tc_map_get(&slices->by_key, key, subkey);
+  uint32_t *recent = &slices->recent[subkey % TC_COUNT_OF(slices->recent)], number = *recent;
+  tc_stack *guess = number && key < TC_STACK_HASHED ? &slices->stacks.items[number - 1] : NULL;
+  if (guess && guess->key == key && guess->subkey == subkey) return guess;
+  number = tc_map_get(&slices->by_key, key, subkey);
+  if (key < TC_STACK_HASHED) *recent = number;
   if (number) return &slices->stacks.items[number - 1];
   tc_ctx *ctx = slices->trace->ctx;
   if (!slices->spare_stacks.count && !TC_VEC_PUSH(ctx, &slices->stacks, (tc_stack){0})) return NULL;

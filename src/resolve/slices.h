@@ -27,6 +27,8 @@ typedef struct {
   tc_trace *trace;
   tc_sink sink;
   tc_map by_key;
+  // Numbers of stacks, by the low bits of their subkey: a guess that spares most look-ups.
+  uint32_t recent[256];
   TC_VEC(tc_stack) stacks;
   TC_VEC(uint32_t) spare_stacks;
   uint32_t open_count;

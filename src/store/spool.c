@@ -25,6 +25,15 @@ static tc_store *fullest_store(const tc_spool *spool) {
   return fullest;
 }
 
+// A quarter of the budget, so that a trace which is only just too big stays mostly in memory.
+static uint32_t blocks_to_spill(const tc_store *store) {
+  uint32_t count = 0;
+  for (uint64_t bytes = 0; count < store->blocks.count && bytes <= store->spool->budget_bytes / 4; count++) {
+    bytes += store->blocks.items[count].size;
+  }
+  return count;
+}
+
 static void flush(tc_spool *spool) {
   const tc_host *host = &spool->ctx->host;
   if (spool->pending.size && !host->storage_append(host->user, spool->pending.data, spool->pending.size)) {
@@ -52,7 +61,7 @@ static void finish_spill(tc_spool *spool) {
   tc_store *store = spool->spilling;
   spool->run.end = spool->file_bytes;
   if (spool->run.end > spool->run.start) TC_VEC_PUSH(spool->ctx, &store->spilled, spool->run);
-  tc_store_release(store);
+  tc_store_release(store, spool->spilling_blocks);
   tc_buf_free(&spool->pending);
   spool->spilling = NULL;
 }
@@ -66,7 +75,8 @@ bool tc_spool_relieve(tc_spool *spool, tc_step *step) {
   }
   if (!spool->spilling) {
     tc_store *store = spool->spilling = fullest_store(spool);
-    tc_store_start_merge(store, false);
+    spool->spilling_blocks = blocks_to_spill(store);
+    tc_store_start_merge(store, spool->spilling_blocks, false);
     int64_t first_ns = store->heap.count ? store->heap.items[0].ts_ns : 0;
     spool->run = (tc_spilled_run){.first_ns = first_ns, .start = spool->file_bytes, .window = tc_buf_make(spool->ctx)};
   }

@@ -38,7 +38,7 @@ bool tc_store_add_block(tc_store *store, size_t max_bytes) {
   uint64_t usual = TC_MIN(store->block_bytes, store->spool->budget_bytes / 16);
   size_t size = TC_MAX((size_t)TC_MIN(usual + MIN_BLOCK_BYTES, MAX_BLOCK_BYTES), max_bytes + TC_RECORD_HEADER_BYTES);
   uint8_t *block = tc_resize(store->ctx, NULL, size, 1);
-  if (!block || !TC_VEC_PUSH(store->ctx, &store->blocks, block)) return false;
+  if (!block || !TC_VEC_PUSH(store->ctx, &store->blocks, (tc_block){block, size, store->runs.count})) return false;
   end_run(store);
   store->at = block;
   store->limit = block + size;
@@ -51,24 +51,42 @@ void tc_store_add(tc_store *store, int64_t ts_ns, uint32_t kind, tc_str bytes) {
   if (at) tc_store_commit(store, ts_ns, kind, tc_copy(at, bytes.data, bytes.size));
 }
 
-void tc_store_release(tc_store *store) {
-  for (uint32_t index = 0; index < store->blocks.count; index++) tc_free(store->ctx, store->blocks.items[index]);
-  TC_VEC_FREE(store->ctx, &store->blocks);
-  TC_VEC_FREE(store->ctx, &store->runs);
+void tc_store_release(tc_store *store, uint32_t block_count) {
+  uint32_t run_count = tc_store_runs_in(store, block_count);
+  size_t bytes = (size_t)run_count * RUN_BYTES;
+  for (uint32_t index = 0; index < store->blocks.count; index++) {
+    tc_block block = store->blocks.items[index];
+    if (index < block_count) {
+      tc_free(store->ctx, block.data);
+      bytes += block.size;
+    } else {
+      block.first_run -= run_count;
+      store->blocks.items[index - block_count] = block;
+    }
+  }
+  store->blocks.count -= block_count;
+  store->runs.count -= run_count;
+  if (store->blocks.count) {
+    memmove(store->runs.items, store->runs.items + run_count, store->runs.count * sizeof(tc_run));
+  } else {
+    TC_VEC_FREE(store->ctx, &store->blocks);
+    TC_VEC_FREE(store->ctx, &store->runs);
+    store->at = store->limit = NULL;
+    store->is_in_run = false;
+    bytes = store->block_bytes;
+  }
   TC_VEC_FREE(store->ctx, &store->heap);
-  *(store->is_sealed ? &store->spool->sealed_bytes : &store->spool->open_bytes) -= store->block_bytes;
-  store->block_bytes = 0;
-  store->at = store->limit = NULL;
-  store->is_in_run = false;
-  store->top_size = 0;
+  store->top_at = store->top_end = NULL;
+  *(store->is_sealed ? &store->spool->sealed_bytes : &store->spool->open_bytes) -= bytes;
+  store->block_bytes -= bytes;
 }
 
 void tc_store_clear(tc_store *store) {
-  tc_store_release(store);
+  tc_store_release(store, store->blocks.count);
   for (uint32_t index = 0; index < store->spilled.count; index++) tc_buf_free(&store->spilled.items[index].window);
   TC_VEC_FREE(store->ctx, &store->spilled);
-  store->count = 0;
-  store->is_sealed = false;
+  tc_free(store->ctx, store->order);
+  *store = (tc_store){.ctx = store->ctx, .spool = store->spool};
 }
 
 void tc_store_rewind(tc_store *store) {
@@ -77,5 +95,12 @@ void tc_store_rewind(tc_store *store) {
     store->spool->sealed_bytes += store->block_bytes;
     store->is_sealed = true;
   }
-  tc_store_start_merge(store, true);
+  store->order_next = 0;
+  if (store->order_count < store->count) store->order_count = 0;
+  tc_store_start_merge(store, store->order_count ? 0 : store->blocks.count, true);
+}
+
+void tc_store_keep_order(tc_store *store) {
+  if (store->spilled.count || store->order) return;
+  store->order = tc_resize(store->ctx, NULL, (size_t)store->count, sizeof(const uint8_t *));
 }

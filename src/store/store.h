@@ -30,6 +30,13 @@ typedef struct {
   const uint8_t *end;
 } tc_run;
 
+typedef struct {
+  uint8_t *data;
+  size_t size;
+  // No run spans two blocks.
+  uint32_t first_run;
+} tc_block;
+
 // A run in the scratch file.
 typedef struct {
   int64_t first_ns;
@@ -57,12 +64,18 @@ typedef struct {
   int64_t last_ns;
   bool is_in_run;
   size_t block_bytes;
-  TC_VEC(uint8_t *) blocks;
+  TC_VEC(tc_block) blocks;
   TC_VEC(tc_run) runs;
   TC_VEC(tc_spilled_run) spilled;
-  // The merge: a heap, whose top has already given its record if `top_size` is not 0.
+  size_t window_bytes;
+  // The merge is a heap. Unless `top_at` is NULL its top run is being read: this is what is at hand of that, and its
+  // records come first as long as they are before `rival_ns`.
   TC_VEC(tc_merge_entry) heap;
-  uint32_t top_size;
+  const uint8_t *top_at, *top_end;
+  int64_t rival_ns;
+  // Where each record lies, in time order, if that is being kept; and the next of them to give, once it is whole.
+  const uint8_t **order;
+  uint64_t order_count, order_next;
 } tc_store;
 
 tc_spool *tc_spool_create(tc_ctx *ctx, uint64_t budget_bytes);
@@ -102,5 +115,29 @@ void tc_store_add(tc_store *store, int64_t ts_ns, uint32_t kind, tc_str bytes);
 
 // Seals the store, if that has not been done, and starts a replay. Not while the spool is relieving.
 void tc_store_rewind(tc_store *store);
-// The record's bytes last until the next call. False at the end, and when the job has failed.
-TC_MUST_CHECK bool tc_store_next(tc_store *store, tc_record *record);
+// Call it after the first rewind of a store that will be replayed again. Unless the store has spilled, that replay
+// notes its order, at a pointer for each record, and the later ones need no merge.
+void tc_store_keep_order(tc_store *store);
+
+// The header of the next record, or NULL.
+const uint8_t *tc_store_merge_next(tc_store *store);
+
+TC_INLINE uint32_t tc_record_size(const uint8_t *header) { return tc_load_u32(header + sizeof(int64_t)) >> TC_RECORD_KIND_BITS; }
+
+// The record's bytes last until the next call. False at the end, and when storage has failed.
+TC_MUST_CHECK TC_INLINE bool tc_store_next(tc_store *store, tc_record *record) {
+  const uint8_t *at = store->top_at;
+  size_t left = (size_t)(store->top_end - at);
+  if (store->order_next < store->order_count) {
+    at = store->order[store->order_next++];
+  } else if (left >= TC_RECORD_HEADER_BYTES && (int64_t)tc_load_u64(at) < store->rival_ns &&
+             tc_record_size(at) <= left - TC_RECORD_HEADER_BYTES) {
+    store->top_at = at + TC_RECORD_HEADER_BYTES + tc_record_size(at);
+  } else {
+    at = tc_store_merge_next(store);
+    if (!at) return false;
+  }
+  uint32_t kind = tc_load_u32(at + sizeof(int64_t)) & ((1U << TC_RECORD_KIND_BITS) - 1);
+  *record = (tc_record){(int64_t)tc_load_u64(at), kind, {at + TC_RECORD_HEADER_BYTES, tc_record_size(at)}};
+  return true;
+}

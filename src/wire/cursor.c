@@ -1,5 +1,27 @@
 #include "wire/cursor.h"
 
+__attribute__((noinline)) const uint8_t *tc_read_long_varint(const uint8_t *at, const uint8_t *end, uint64_t *value) {
+  uint64_t sum = 0;
+  unsigned shift = 0;
+  // Times and uuids take 7 to 10 bytes. Squeezing the first eight together spares a mispredicted loop.
+  if (end - at >= 8) {
+    uint64_t word = tc_load_u64(at), stops = ~word & 0x8080808080808080U;
+    sum = word & (stops ^ (stops - 1)) & 0x7f7f7f7f7f7f7f7fU;
+    sum = (sum & 0x007f007f007f007fU) | (sum & 0x7f007f007f007f00U) >> 1;
+    sum = (sum & 0x00003fff00003fffU) | (sum & 0x3fff00003fff0000U) >> 2;
+    sum = (sum & 0x000000000fffffffU) | (sum & 0x0fffffff00000000U) >> 4;
+    *value = sum;
+    if (stops) return at + __builtin_ctzll(stops) / 8 + 1;
+    at += 8;
+    shift = 56;
+  }
+  for (; at != end && shift < 64; shift += 7) {
+    *value = sum |= (uint64_t)(*at & 0x7f) << shift;
+    if (*at++ < 0x80) return at;
+  }
+  return NULL;
+}
+
 __attribute__((noinline)) bool tc_cursor_next_cold(tc_cursor *cursor, tc_field *field) {
   return tc_cursor_next(cursor, field);
 }

@@ -29,22 +29,27 @@ TC_INLINE size_t tc_cursor_left(const tc_cursor *cursor) { return (size_t)(curso
 // After the last field: whether all bytes were well-formed fields.
 TC_INLINE bool tc_cursor_is_done(const tc_cursor *cursor) { return cursor->at == cursor->end; }
 
+// Returns the end of the varint at `at`, or NULL.
+const uint8_t *tc_read_long_varint(const uint8_t *at, const uint8_t *end, uint64_t *value);
+
 // False, and the cursor stays, when the bytes run out or make no varint.
 TC_INLINE bool tc_cursor_varint(tc_cursor *cursor, uint64_t *value) {
   const uint8_t *at = cursor->at;
   if (TC_UNLIKELY(at == cursor->end)) return false;
-  uint64_t sum = *at++;
-  if (sum >= 0x80) {
-    sum &= 0x7f;
-    for (unsigned shift = 7;; shift += 7) {
-      if (TC_UNLIKELY(at == cursor->end || shift > 63)) return false;
-      uint64_t byte = *at++;
-      sum |= (byte & 0x7f) << shift;
-      if (byte < 0x80) break;
-    }
+  if (TC_LIKELY(at[0] < 0x80)) {
+    *value = at[0];
+    cursor->at = at + 1;
+  } else if (at + 1 != cursor->end && at[1] < 0x80) {
+    *value = (at[0] & 0x7fU) | (uint32_t)at[1] << 7;
+    cursor->at = at + 2;
+  } else {
+    // Its own variable, so that the caller's need not leave its register.
+    uint64_t long_value;
+    at = tc_read_long_varint(at, cursor->end, &long_value);
+    if (TC_UNLIKELY(!at)) return false;
+    *value = long_value;
+    cursor->at = at;
   }
-  cursor->at = at;
-  *value = sum;
   return true;
 }
 

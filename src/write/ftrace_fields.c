@@ -19,10 +19,11 @@ typedef struct {
 } piece;
 
 struct tc_event_plan {
-  tc_str name;
+  // Names as they are written: "event:", and " field=".
+  tc_str label;
   struct {
     field_style style;
-    tc_str name;
+    tc_str name, label;
   } fields[FIELD_NUMBERS];
   // None for an event that prints in the default way.
   size_t piece_count;
@@ -53,10 +54,18 @@ static void compile_layout(tc_event_plan *plan, tc_str rest) {
   }
 }
 
+static tc_str make_label(tc_field_writer *writer, bool is_json, tc_str before, tc_str name, uint8_t after) {
+  tc_buf text = tc_buf_make(writer->trace->ctx);
+  tc_buf_put(&text, before);
+  tc_line_put(&(tc_line){&text, is_json}, name);
+  tc_buf_put_byte(&text, after);
+  tc_str label = tc_arena_copy(text.ctx, &writer->labels, tc_buf_view(&text));
+  tc_buf_free(&text);
+  return label;
+}
+
 // NULL when out of memory.
-static const tc_event_plan *plan_for(tc_field_writer *writer, uint32_t number) {
-  uint32_t index = tc_map_get(&writer->plan_by_number, number, 0);
-  if (TC_LIKELY(index)) return writer->plans.items[index - 1];
+static const tc_event_plan *make_plan(tc_field_writer *writer, uint32_t number, bool is_json) {
   tc_trace *trace = writer->trace;
   tc_event_plan *plan = TC_NEW(trace->ctx, tc_event_plan);
   if (!plan || !TC_VEC_PUSH(trace->ctx, &writer->plans, plan)) return NULL;
@@ -67,11 +76,17 @@ static const tc_event_plan *plan_for(tc_field_writer *writer, uint32_t number) {
     if (field->number >= FIELD_NUMBERS) continue;
     plan->fields[field->number].style = style_of(field);
     plan->fields[field->number].name = field->name;
+    plan->fields[field->number].label = make_label(writer, is_json, TC_STR(" "), field->name, '=');
   }
   const tc_ftrace_format *format = tc_ftrace_format_of(number);
-  plan->name = format && format->name ? tc_str_of(format->name) : event->name;
+  plan->label = make_label(writer, is_json, TC_STR(""), format && format->name ? tc_str_of(format->name) : event->name, ':');
   if (format) compile_layout(plan, tc_str_of(format->layout));
   return plan;
+}
+
+TC_INLINE void put_ready(tc_buf *out, tc_str text) {
+  uint8_t *at = tc_buf_reserve(out, text.size);
+  if (at) tc_buf_commit(out, tc_copy(at, text.data, text.size));
 }
 
 static void put_label(tc_line *line, tc_str name) {
@@ -86,10 +101,12 @@ TC_INLINE void put_value(tc_line *line, const tc_kernel_event *event, field_styl
     tc_line_put(line, field->bytes);
   } else if (style == GFP_FLAGS) {
     tc_put_gfp_flags(line->out, field->value);
-  } else if (style == SIGNED) {
-    tc_buf_put_int(line->out, (int64_t)field->value);
   } else {
-    tc_buf_put_uint(line->out, field->value);
+    uint8_t *at = tc_buf_reserve(line->out, TC_NUMBER_ROOM);
+    if (!at) return;
+    bool is_negative = style == SIGNED && (int64_t)field->value < 0;
+    *at = '-';
+    tc_buf_commit(line->out, tc_print_uint(at + is_negative, is_negative ? 0 - field->value : field->value));
   }
 }
 
@@ -107,7 +124,7 @@ static void put_default(tc_line *line, const tc_event_plan *plan, const tc_kerne
     fields[field.number] = field;
   }
   for (size_t index = 0; index < count; index++) {
-    put_label(line, plan->fields[order[index]].name);
+    put_ready(line->out, plan->fields[order[index]].label);
     put_value(line, event, plan->fields[order[index]].style, &fields[order[index]]);
   }
 }
@@ -139,7 +156,7 @@ static void put_layout(tc_line *line, const tc_event_plan *plan, const tc_kernel
   }
   for (const piece *part = plan->pieces; part < plan->pieces + plan->piece_count; part++) {
     bool is_present = present >> part->number & 1;
-    if (is_present || !part->is_optional) tc_buf_put(line->out, part->text);
+    if (is_present || !part->is_optional) put_ready(line->out, part->text);
     if (is_present) put_piece(line, plan, event, part, &fields[part->number]);
     if (!is_present && part->modifier == 'B') tc_put_modified(line->out, 'B', 0);
   }
@@ -170,9 +187,9 @@ void tc_write_fields(tc_field_writer *writer, tc_line *line, const tc_kernel_eve
     put_generic(line, event->payload);
     return;
   }
-  const tc_event_plan *plan = plan_for(writer, event->number);
+  uint32_t index = tc_map_get(&writer->plan_by_number, event->number, 0);
+  const tc_event_plan *plan = index ? writer->plans.items[index - 1] : make_plan(writer, event->number, line->is_json);
   if (!plan) return;
-  tc_line_put(line, plan->name);
-  tc_buf_put_byte(line->out, ':');
+  put_ready(line->out, plan->label);
   (plan->piece_count ? put_layout : put_default)(line, plan, event);
 }

@@ -10,6 +10,7 @@ typedef struct {
   tc_trace *trace;
   tc_map plan_by_number;
   TC_VEC(tc_event_plan *) plans;
+  tc_arena labels;
 } tc_field_writer;
 
 void tc_write_fields(tc_field_writer *writer, tc_line *line, const tc_kernel_event *event);

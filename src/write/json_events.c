@@ -3,6 +3,7 @@
 #include "args/args.h"
 #include "base/json_text.h"
 #include "base/numbers.h"
+#include "write/plain_strings.h"
 
 // For all of an event but its texts and args.
 enum { EVENT_ROOM = 20 * TC_NUMBER_ROOM };
@@ -14,6 +15,7 @@ struct tc_json_writer {
   bool needs_comma;
   // From a pid and a counter's name to the first track that had them.
   tc_map counter_tracks;
+  tc_plain_strings plain;
 };
 
 tc_json_writer *tc_json_writer_create(tc_trace *trace, tc_buf *out) {
@@ -36,12 +38,16 @@ static void write_verbatim(tc_json_writer *writer, tc_str text) {
   if (at) tc_buf_commit(writer->out, tc_copy(print_separator(writer, at), text.data, text.size));
 }
 
+TC_INLINE uint8_t *print_text(tc_json_writer *writer, uint8_t *at, tc_text text) {
+  return tc_is_plain_string(&writer->plain, writer->trace, text.id) ? tc_copy(at, text.str.data, text.str.size) : tc_json_print_escaped(at, text.str);
+}
+
 // What every event starts with. It leaves room for the rest but the args, and for `more_text` bytes of it to be
 // escaped. NULL when out of memory.
-static uint8_t *print_head(tc_json_writer *writer, char phase, tc_str name, tc_str category, const tc_place *place,
+TC_INLINE uint8_t *print_head_inline(tc_json_writer *writer, char phase, tc_text name, tc_text category, const tc_place *place,
                            int64_t ts_ns, size_t more_text) {
   uint8_t *at =
-      tc_buf_reserve(writer->out, (name.size + category.size + more_text) * TC_JSON_MAX_EXPANSION + EVENT_ROOM);
+      tc_buf_reserve(writer->out, (name.str.size + category.str.size + more_text) * TC_JSON_MAX_EXPANSION + EVENT_ROOM);
   if (!at) return NULL;
   at = TC_PRINT(print_separator(writer, at), "{\"ph\":\"");
   if (TC_LIKELY(phase >= '(' && phase != '\\')) {
@@ -49,11 +55,16 @@ static uint8_t *print_head(tc_json_writer *writer, char phase, tc_str name, tc_s
   } else {
     at = tc_json_print_escaped(at, (tc_str){(const uint8_t *)&phase, 1});
   }
-  at = tc_json_print_escaped(TC_PRINT(at, "\",\"name\":\""), name);
-  at = tc_json_print_escaped(TC_PRINT(at, "\",\"cat\":\""), category);
+  at = print_text(writer, TC_PRINT(at, "\",\"name\":\""), name);
+  at = print_text(writer, TC_PRINT(at, "\",\"cat\":\""), category);
   at = tc_print_int(TC_PRINT(at, "\",\"pid\":"), place->pid);
   at = tc_print_int(TC_PRINT(at, ",\"tid\":"), place->tid);
   return tc_print_microseconds(TC_PRINT(at, ",\"ts\":"), ts_ns);
+}
+
+// The same, for the rarer kinds of event.
+static uint8_t *print_head(tc_json_writer *writer, char phase, tc_str name, tc_str category, const tc_place *place, int64_t ts_ns) {
+  return print_head_inline(writer, phase, (tc_text){name, 0}, (tc_text){category, 0}, place, ts_ns, 0);
 }
 
 static uint8_t *print_id(uint8_t *at, tc_id_kind kind, uint64_t id) {
@@ -69,7 +80,7 @@ static bool is_async(char phase) {
 // Writes all of an event but its args. `moment` has its times; `end`, unless NULL, gives it durations.
 TC_INLINE bool put_event(tc_json_writer *writer, char phase, const tc_slice *slice, const tc_slice_end *moment,
                          const tc_slice_end *end) {
-  uint8_t *at = print_head(writer, phase, slice->name.str, slice->category.str, &slice->place, moment->ts_ns,
+  uint8_t *at = print_head_inline(writer, phase, slice->name, slice->category, &slice->place, moment->ts_ns,
                            slice->id_scope.size);
   if (!at) return false;
   if (end && !end->is_missing)
@@ -108,6 +119,8 @@ static void write_slice(tc_json_writer *writer, char phase, const tc_slice *slic
   }
   if (phase == 'O') {
     tc_args_print_snapshot(writer->args, writer->out, slice->args);
+  } else if (!slice->args.size && !end_args.size && !track_name.size) {
+    TC_BUF_PUT(writer->out, "{}");
   } else {
     tc_args_print(writer->args, writer->out, slice->args, end_args, track_name);
   }
@@ -160,7 +173,7 @@ static void write_sample(void *self, const tc_sample *sample) {
   const tc_track *track = &trace->tracks.items[sample->place.track];
   uint32_t *first = tc_map_entry(trace->ctx, &writer->counter_tracks, (uint32_t)sample->place.pid, track->name);
   uint8_t *at = print_head(writer, 'C', track->name ? tc_trace_string(trace, track->name) : TC_STR("counter"),
-                           tc_trace_string(trace, track->categories), &sample->place, sample->ts_ns, 0);
+                           tc_trace_string(trace, track->categories), &sample->place, sample->ts_ns);
   if (!first || !at) return;
   if (!*first) *first = sample->place.track;
   if (*first != sample->place.track) at = print_id(at, TC_ID_PLAIN, sample->place.track);
@@ -173,7 +186,7 @@ static void write_arrow(void *self, const tc_arrow *arrow) {
   tc_json_writer *writer = self;
   for (int is_head = 0; is_head < 2 && arrow->is_drawn; is_head++) {
     const tc_arrow_end *end = is_head ? &arrow->to : &arrow->from;
-    uint8_t *at = print_head(writer, is_head ? 'f' : 's', arrow->name, arrow->category, &end->place, end->ts_ns, 0);
+    uint8_t *at = print_head(writer, is_head ? 'f' : 's', arrow->name, arrow->category, &end->place, end->ts_ns);
     if (!at) return;
     at = tc_print_uint(TC_PRINT(at, ",\"id\":"), arrow->number);
     tc_buf_commit(writer->out, is_head ? TC_PRINT(at, ",\"bp\":\"e\",\"args\":{}}") : TC_PRINT(at, ",\"args\":{}}"));
@@ -186,7 +199,7 @@ tc_sink tc_json_sink(tc_json_writer *writer) {
 
 void tc_json_start_metadata(tc_json_writer *writer, int32_t pid, int64_t tid, const char *name, const char *key) {
   uint8_t *at =
-      print_head(writer, 'M', tc_str_of(name), TC_STR("__metadata"), &(tc_place){.pid = pid, .tid = tid}, 0, 0);
+      print_head(writer, 'M', tc_str_of(name), TC_STR("__metadata"), &(tc_place){.pid = pid, .tid = tid}, 0);
   if (!at) return;
   tc_buf_commit(writer->out, TC_PRINT(at, ",\"args\":{"));
   tc_json_put_string(writer->out, tc_str_of(key));

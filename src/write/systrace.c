@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "model/task_state.h"
 #include "write/ftrace_fields.h"
+#include "write/plain_strings.h"
 
 enum { NAME_WIDTH = 16, ID_WIDTH = 5 };
 // For all of a line but its thread and its texts.
@@ -16,6 +17,7 @@ struct tc_systrace_writer {
   // By thread: a line up to its CPU, or nothing before the thread's first line.
   tc_str *prefixes;
   tc_arena arena;
+  tc_plain_strings plain;
   // The text from the CPU up to the microseconds, for the second that starts then.
   int64_t second_ns;
   uint8_t second_text[2 * TC_NUMBER_ROOM];
@@ -107,17 +109,21 @@ TC_INLINE uint8_t *print_start(tc_systrace_writer *writer, const tc_kernel_event
   return TC_PRINT(tc_print_padded(at, (uint32_t)(event->ts_ns - writer->second_ns) / 1000, 6), ": ");
 }
 
+TC_INLINE uint8_t *print_comm(tc_systrace_writer *writer, uint8_t *at, uint32_t id, tc_str comm) {
+  return tc_is_plain_string(&writer->plain, writer->trace, id) ? tc_copy(at, comm.data, comm.size) : tc_line_print_special(&writer->line, at, comm);
+}
+
 static void write_switch(tc_systrace_writer *writer, const tc_kernel_event *event) {
   tc_line *line = &writer->line;
   tc_str prev_comm = tc_trace_string(writer->trace, event->prev_comm),
          next_comm = tc_trace_string(writer->trace, event->next_comm);
   uint8_t *at = print_start(writer, event, prev_comm.size + next_comm.size);
   if (!at) return;
-  at = tc_line_print(line, TC_PRINT(at, "sched_switch: prev_comm="), prev_comm);
+  at = print_comm(writer, TC_PRINT(at, "sched_switch: prev_comm="), event->prev_comm, prev_comm);
   at = tc_print_int(TC_PRINT(at, " prev_pid="), event->prev_pid);
   at = tc_print_int(TC_PRINT(at, " prev_prio="), event->prev_prio);
   at = tc_print_task_state(TC_PRINT(at, " prev_state="), event->prev_state, writer->trace->kernel_version);
-  at = tc_line_print(line, TC_PRINT(at, " ==> next_comm="), next_comm);
+  at = print_comm(writer, TC_PRINT(at, " ==> next_comm="), event->next_comm, next_comm);
   at = tc_print_int(TC_PRINT(at, " next_pid="), event->next_pid);
   tc_buf_commit(line->out, tc_print_int(TC_PRINT(at, " next_prio="), event->next_prio));
 }
@@ -126,7 +132,7 @@ static void write_waking(tc_systrace_writer *writer, const tc_kernel_event *even
   tc_str comm = tc_trace_string(writer->trace, event->next_comm);
   uint8_t *at = print_start(writer, event, comm.size);
   if (!at) return;
-  at = tc_line_print(&writer->line, TC_PRINT(at, "sched_waking: comm="), comm);
+  at = print_comm(writer, TC_PRINT(at, "sched_waking: comm="), event->next_comm, comm);
   at = tc_print_int(TC_PRINT(at, " pid="), event->next_pid);
   at = tc_print_int(TC_PRINT(at, " prio="), event->next_prio);
   tc_buf_commit(writer->line.out, tc_print_int(TC_PRINT(at, " target_cpu="), event->target_cpu));
