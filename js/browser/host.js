@@ -8,7 +8,10 @@ import {startWorker, wasmUrl} from './assets.js';
 /** @import {Hooks, Input, Job, JobOptions} from '../core/types.js' */
 
 /** How long a cancelled worker may take to delete its scratch file. */
-const CLEAN_UP_MS = 2000;
+const CLEAN_UP_MS = 30_000;
+
+/** Apart from the job, so that the timer keeps none of the job's data alive. @param {Worker} worker */
+const terminate = (worker) => worker.terminate();
 
 /**
  * @param {Input} input
@@ -27,13 +30,15 @@ export async function* startJob(input, options, {ask, onProgress, signal} = {}) 
   const {port1: port, port2} = new MessageChannel();
   const mailbox = new Mailbox();
   const worker = startWorker();
+  let hasEnded = false;
   /** @param {unknown} error */
   const fail = (error) => mailbox.put({kind: 'thrown', error});
   port.onmessage = ({data}) => {
+    if (data.kind === 'done' || data.kind === 'failed') worker.terminate();
     if (data.kind !== 'progress') return mailbox.put(data);
     // Progress must not wait behind output that the caller has not asked for yet.
     try {
-      if (!signal?.aborted) onProgress?.(data.progress);
+      if (!hasEnded && !signal?.aborted) onProgress?.(data.progress);
     } catch (error) {
       fail(error);
     }
@@ -44,14 +49,12 @@ export async function* startJob(input, options, {ask, onProgress, signal} = {}) 
   worker.onmessage = ({data: {error}}) => fail(new TraceconvError('IO', error.message ?? error));
   const cancel = () => port.postMessage({kind: 'cancel'});
   signal?.addEventListener('abort', cancel);
-  let hasEnded = false;
   try {
     worker.postMessage({kind: 'ConvertTraceAndDownload', trace, session: {port: port2, options, wasmUrl: wasmUrl()}}, [
       port2,
     ]);
     for (;;) {
       const message = await unlessAborted(mailbox.take(), signal);
-      hasEnded = message.kind === 'done' || message.kind === 'failed';
       if (message.kind === 'thrown') throw message.error;
       if (message.kind === 'done') return message.report;
       if (message.kind === 'failed') throw new TraceconvError(message.code, message.message, {offset: message.offset});
@@ -67,8 +70,9 @@ export async function* startJob(input, options, {ask, onProgress, signal} = {}) 
   } finally {
     signal?.removeEventListener('abort', cancel);
     chunks?.close();
-    port.onmessage = null;
-    if (!hasEnded) cancel();
-    setTimeout(() => worker.terminate(), hasEnded ? 0 : CLEAN_UP_MS);
+    hasEnded = true;
+    // A job that is still running answers with `failed`, once it has cleaned up.
+    cancel();
+    setTimeout(terminate, CLEAN_UP_MS, worker);
   }
 }

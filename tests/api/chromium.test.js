@@ -1,6 +1,8 @@
 // The API in a page: its contract, where its files come from, and spilling.
 import assert from 'node:assert/strict';
+import {once} from 'node:events';
 import {test} from 'node:test';
+import {setTimeout} from 'node:timers/promises';
 import {fileURLToPath} from 'node:url';
 import {SAMPLE} from '../support/traces.js';
 import {openPage, workerAfter} from '../support/worker.js';
@@ -19,7 +21,8 @@ const page = await openPage({
 async function inPage(action, argument, tab = page) {
   const helpers = await tab.evaluateHandle(() => import('/in-page.js'));
   await helpers.evaluate(({setAssets}) => setAssets({}));
-  return helpers.evaluate(action, argument);
+  const stuck = setTimeout(120e3, 'it never finished', {ref: false}).then(assert.fail);
+  return Promise.race([helpers.evaluate(action, argument), stuck]);
 }
 
 for (const [name, {expected}] of Object.entries(CASES)) {
@@ -48,6 +51,17 @@ test('setAssets takes the wasm as bytes; a worker or wasm that fails rejects the
   assert.match(results[1], /^IO cannot load http.*\/absent\.wasm: HTTP status 404/);
   assert.match(results[2], /^IO cannot load the worker/);
   assert.equal(results[3], 'IO thrown');
+});
+
+test('no worker outlives its job, be it finished, failed or cancelled', async () => {
+  const started = [];
+  page.on('worker', (worker) => started.push(once(worker, 'close')));
+  await inPage(async ({convert, blobAt, digest, pausedJob}) => {
+    await digest(convert(await blobAt('/sample')).stream);
+    await convert(new Blob()).report.catch(() => {});
+    await (await pausedJob()).reader.cancel();
+  });
+  assert.equal((await Promise.all(started)).length, 3);
 });
 
 test('spilling to OPFS changes no byte, and its file is gone afterwards', async () => {
