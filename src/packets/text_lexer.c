@@ -39,8 +39,8 @@ static size_t blank_size(tc_text_lexer *lexer, tc_str text, uint64_t offset) {
       lexer->line++;
       lexer->line_start = offset + size + 1;
       lexer->is_in_comment = false;
-    } else if (byte == '#') {
-      lexer->is_in_comment = true;
+    } else if (byte == '#' || byte == '\r') {
+      lexer->is_in_comment = byte == '#';
     } else if (!lexer->is_in_comment && (byte < '\t' || byte > '\r')) {
       break;
     }

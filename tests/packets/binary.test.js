@@ -37,10 +37,11 @@ test('fields may go by number, and extensions by their bare name', () =>
     track_event: {binder_died_event: {}},
   }));
 
-test('a BOM, CR LF, gzip and text that looks like systrace change nothing', async () => {
+test('a BOM, CR LF or CR, gzip and text that looks like systrace change nothing', async () => {
   const name = 'task-1 [000] 1.000000: cpu_idle: state=1';
   const text = `\ufeff# tracer: nop\r\npacket {\r\n\ttrack_event { name: "${name}" }\r\n}\r\n`;
   await assertReads(text, {track_event: {name}});
+  await assertReads(text.replaceAll('\n', ''), {track_event: {name}});
   await assertReads(zlib.gzipSync(text), {track_event: {name}});
 });
 
