@@ -202,7 +202,9 @@ static void read_parts(tc_event_decoder *decoder, tc_str event, event_parts *par
       default:
         if (field.number == PB_TrackEvent_process_start_event) parts->process_start = field.bytes;
         if (field.number == PB_TrackEvent_chrome_active_processes) parts->active_processes = field.bytes;
-        if (decoder->stores_events) tc_args_gather(&decoder->args, &(tc_field){field.number, field.type, field.value, field.bytes}, tc_str_between(start, cursor.at));
+        if (decoder->stores_events)
+          tc_args_gather(&decoder->args, &(tc_field){field.number, field.type, field.value, field.bytes},
+                         tc_str_between(start, cursor.at));
     }
   }
   if (!tc_cursor_is_done(&cursor)) tc_count(ctx, &tc_malformed_message);

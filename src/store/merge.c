@@ -48,7 +48,8 @@ static bool refill(tc_store *store, tc_spilled_run *run, tc_merge_entry *entry, 
   // Few runs overlap in time as a rule. If many do, the later ones get smaller windows.
   uint64_t allowance = store->spool->budget_bytes / 8;
   bool has_room = store->window_bytes - run->window.capacity + TC_SPILL_BLOCK_BYTES <= allowance;
-  uint64_t usual = has_room ? TC_SPILL_BLOCK_BYTES : TC_MIN(allowance / store->spilled.count + MIN_WINDOW_BYTES, TC_SPILL_BLOCK_BYTES);
+  uint64_t usual = has_room ? TC_SPILL_BLOCK_BYTES
+                            : TC_MIN(allowance / store->spilled.count + MIN_WINDOW_BYTES, TC_SPILL_BLOCK_BYTES);
   size_t size = (size_t)TC_MIN(TC_MAX(usual, wanted) - run->window.size, run->end - run->offset);
   store->window_bytes -= run->window.capacity;
   uint8_t *room = tc_buf_reserve(&run->window, size);
@@ -89,7 +90,9 @@ TC_INLINE tc_run stretch_of(const tc_store *store, uint32_t order) {
 TC_INLINE void settle_top(tc_store *store) {
   tc_merge_entry *heap = store->heap.items, top = heap[0];
   top.position = (uint32_t)(store->top_at - stretch_of(store, top.order).at);
-  const uint8_t *next = top.order < store->spilled.count ? spilled_record(store, &top) : store->top_at == store->top_end ? NULL : store->top_at;
+  const uint8_t *next = top.order < store->spilled.count  ? spilled_record(store, &top)
+                        : store->top_at == store->top_end ? NULL
+                                                          : store->top_at;
   if (next) {
     top.ts_ns = (int64_t)tc_load_u64(next);
   } else {
@@ -103,7 +106,8 @@ const uint8_t *tc_store_merge_next(tc_store *store) {
   store->top_at = store->top_end = NULL;
   tc_merge_entry *heap = store->heap.items;
   uint32_t count = store->heap.count;
-  if (!count || tc_failed(store->ctx) || (heap[0].order < store->spilled.count && !spilled_record(store, &heap[0]))) return NULL;
+  if (!count || tc_failed(store->ctx) || (heap[0].order < store->spilled.count && !spilled_record(store, &heap[0])))
+    return NULL;
   tc_run stretch = stretch_of(store, heap[0].order);
   const uint8_t *at = stretch.at + heap[0].position;
   store->top_at = at + TC_RECORD_HEADER_BYTES + tc_record_size(at);

@@ -122,7 +122,9 @@ void tc_store_keep_order(tc_store *store);
 // The header of the next record, or NULL.
 const uint8_t *tc_store_merge_next(tc_store *store);
 
-TC_INLINE uint32_t tc_record_size(const uint8_t *header) { return tc_load_u32(header + sizeof(int64_t)) >> TC_RECORD_KIND_BITS; }
+TC_INLINE uint32_t tc_record_size(const uint8_t *header) {
+  return tc_load_u32(header + sizeof(int64_t)) >> TC_RECORD_KIND_BITS;
+}
 
 // The record's bytes last until the next call. False at the end, and when storage has failed.
 TC_MUST_CHECK TC_INLINE bool tc_store_next(tc_store *store, tc_record *record) {

@@ -79,7 +79,8 @@ static const tc_event_plan *make_plan(tc_field_writer *writer, uint32_t number, 
     plan->fields[field->number].label = make_label(writer, is_json, TC_STR(" "), field->name, '=');
   }
   const tc_ftrace_format *format = tc_ftrace_format_of(number);
-  plan->label = make_label(writer, is_json, TC_STR(""), format && format->name ? tc_str_of(format->name) : event->name, ':');
+  plan->label =
+      make_label(writer, is_json, TC_STR(""), format && format->name ? tc_str_of(format->name) : event->name, ':');
   if (format) compile_layout(plan, tc_str_of(format->layout));
   return plan;
 }

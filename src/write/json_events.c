@@ -39,13 +39,14 @@ static void write_verbatim(tc_json_writer *writer, tc_str text) {
 }
 
 TC_INLINE uint8_t *print_text(tc_json_writer *writer, uint8_t *at, tc_text text) {
-  return tc_is_plain_string(&writer->plain, writer->trace, text.id) ? tc_copy(at, text.str.data, text.str.size) : tc_json_print_escaped(at, text.str);
+  return tc_is_plain_string(&writer->plain, writer->trace, text.id) ? tc_copy(at, text.str.data, text.str.size)
+                                                                    : tc_json_print_escaped(at, text.str);
 }
 
 // What every event starts with. It leaves room for the rest but the args, and for `more_text` bytes of it to be
 // escaped. NULL when out of memory.
-TC_INLINE uint8_t *print_head_inline(tc_json_writer *writer, char phase, tc_text name, tc_text category, const tc_place *place,
-                           int64_t ts_ns, size_t more_text) {
+TC_INLINE uint8_t *print_head_inline(tc_json_writer *writer, char phase, tc_text name, tc_text category,
+                                     const tc_place *place, int64_t ts_ns, size_t more_text) {
   uint8_t *at =
       tc_buf_reserve(writer->out, (name.str.size + category.str.size + more_text) * TC_JSON_MAX_EXPANSION + EVENT_ROOM);
   if (!at) return NULL;
@@ -63,7 +64,8 @@ TC_INLINE uint8_t *print_head_inline(tc_json_writer *writer, char phase, tc_text
 }
 
 // The same, for the rarer kinds of event.
-static uint8_t *print_head(tc_json_writer *writer, char phase, tc_str name, tc_str category, const tc_place *place, int64_t ts_ns) {
+static uint8_t *print_head(tc_json_writer *writer, char phase, tc_str name, tc_str category, const tc_place *place,
+                           int64_t ts_ns) {
   return print_head_inline(writer, phase, (tc_text){name, 0}, (tc_text){category, 0}, place, ts_ns, 0);
 }
 
@@ -81,7 +83,7 @@ static bool is_async(char phase) {
 TC_INLINE bool put_event(tc_json_writer *writer, char phase, const tc_slice *slice, const tc_slice_end *moment,
                          const tc_slice_end *end) {
   uint8_t *at = print_head_inline(writer, phase, slice->name, slice->category, &slice->place, moment->ts_ns,
-                           slice->id_scope.size);
+                                  slice->id_scope.size);
   if (!at) return false;
   if (end && !end->is_missing)
     at = tc_print_microseconds(TC_PRINT(at, ",\"dur\":"), tc_wrapping_sub(end->ts_ns, slice->ts_ns));
@@ -198,8 +200,7 @@ tc_sink tc_json_sink(tc_json_writer *writer) {
 }
 
 void tc_json_start_metadata(tc_json_writer *writer, int32_t pid, int64_t tid, const char *name, const char *key) {
-  uint8_t *at =
-      print_head(writer, 'M', tc_str_of(name), TC_STR("__metadata"), &(tc_place){.pid = pid, .tid = tid}, 0);
+  uint8_t *at = print_head(writer, 'M', tc_str_of(name), TC_STR("__metadata"), &(tc_place){.pid = pid, .tid = tid}, 0);
   if (!at) return;
   tc_buf_commit(writer->out, TC_PRINT(at, ",\"args\":{"));
   tc_json_put_string(writer->out, tc_str_of(key));

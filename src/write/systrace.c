@@ -110,7 +110,8 @@ TC_INLINE uint8_t *print_start(tc_systrace_writer *writer, const tc_kernel_event
 }
 
 TC_INLINE uint8_t *print_comm(tc_systrace_writer *writer, uint8_t *at, uint32_t id, tc_str comm) {
-  return tc_is_plain_string(&writer->plain, writer->trace, id) ? tc_copy(at, comm.data, comm.size) : tc_line_print_special(&writer->line, at, comm);
+  return tc_is_plain_string(&writer->plain, writer->trace, id) ? tc_copy(at, comm.data, comm.size)
+                                                               : tc_line_print_special(&writer->line, at, comm);
 }
 
 static void write_switch(tc_systrace_writer *writer, const tc_kernel_event *event) {
