@@ -94,11 +94,11 @@ objects_of = $(patsubst %.c,build/$(1)/%.o,$(CORE_SOURCES) $(GENERATED) $(LIBRAR
 define variant
 build/$(1)/cache/%.o: | $(LIBRARIES_READY) $(4)
 	@mkdir -p $$(@D)
-	@$$($(2)) $(3) -w -DNDEBUG $$(LIBRARY_FLAGS) -c $(CACHE)/$$*.c -o $$@
+	@$$($(2)) $(3) $$(FOR_SIZE) -w -DNDEBUG $$(LIBRARY_FLAGS) -c $(CACHE)/$$*.c -o $$@
 build/$(1)/%.o: %.c | $(LIBRARIES_READY) $(GENERATED) $(4)
 	@mkdir -p $$(@D)
 	@echo "$(1) $$<"
-	@$$($(2)) $(3) $$(WARNINGS) $$(INCLUDES) -MD -MP -c $$< -o $$@
+	@$$($(2)) $(3) $$(FOR_SIZE) $$(WARNINGS) $$(INCLUDES) -MD -MP -c $$< -o $$@
 endef
 
 WASM := $(if $(QUICK),wasm-quick,wasm)
@@ -107,6 +107,13 @@ SANITIZERS := -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno
 $(eval $(call variant,$(WASM),EMCC,$(WASM_FLAGS),$(EMCC_READY)))
 $(eval $(call variant,sanitized,NATIVE_CC,$(SANITIZERS)))
 $(eval $(call variant,optimised,NATIVE_CC,-g -O2))
+
+# What no profile shows is compiled for size.
+COLD := cache/cjson-% cache/protobuf-c-% cache/zlib-1.3.1/deflate.o cache/zlib-1.3.1/trees.o build/% src/job/% src/symbols/% \
+  src/pipeline/% src/cut/selection.o src/cut/held.o src/wire/schema.o src/write/json_file.o \
+  $(addprefix src/decode/,annexes.o system.o timed.o track_table.o) \
+  $(addprefix src/resolve/,cpu_tracks.o descriptions.o memory_dumps.o process_tree.o)
+$(addprefix build/wasm/,$(COLD)): FOR_SIZE := -Oz
 
 # ---- wasm modules
 

@@ -22,7 +22,11 @@ typedef struct {
 #define TC_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TC_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define TC_MUST_CHECK __attribute__((warn_unused_result))
+#ifdef __OPTIMIZE_SIZE__
+#define TC_INLINE static inline
+#else
 #define TC_INLINE static inline __attribute__((always_inline))
+#endif
 #define TC_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
