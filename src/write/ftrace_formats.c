@@ -29,7 +29,7 @@ static const tc_ftrace_format FORMATS[] = {
     {EVENT(workqueue_execute_end), NULL, " work struct {work:x}"},
     {EVENT(workqueue_execute_start), NULL, " work struct {work:x}: function {function:x}"},
     {EVENT(workqueue_queue_work), NULL,
-     " work struct={work:x}< function={function:x}>< workqueue={workqueue:x}>< req_cpu={req_cpu}>< cpu={cpu}>"},
+     " work struct={work:x}< function={function:x}>< workqueue={workqueue}>< req_cpu={req_cpu}>< cpu={cpu}>"},
     {EVENT(hrtimer_expire_entry), NULL, "< hrtimer={hrtimer:x}>< function={function:x}>< now={now}>"},
     {EVENT(irq_handler_entry), NULL, "< irq={irq}>< name={name}>"},
     {EVENT(irq_handler_exit), NULL, "< irq={irq}> ret={ret:h}"},
