@@ -61,6 +61,8 @@ typedef struct {
   bool is_from_json;
   // The kernel text of the input has a clock sync marker of its own.
   bool has_clock_sync;
+  // The replay goes uncut into the JSON writer, which needs nothing of a JSON event but its text.
+  bool only_copies_json;
   // Lines of that text that go before and after the events in every cut: comments and clock sync markers.
   tc_buf text_header, text_footer;
 

@@ -67,6 +67,7 @@ static void start_run(tc_conversion *self, bool is_measuring) {
   self->setup.is_measuring = self->env->ctx->is_muted = is_measuring;
   self->is_filtered =
       tc_selection_is_given(selection) || selection->from_ns != INT64_MIN || selection->to_ns != INT64_MAX;
+  self->setup.trace->only_copies_json = !is_measuring && !self->is_filtered;
   self->filter.passed_count = self->replayed_records = 0;
   self->part = self->writer->parts;
   self->run_start = self->run_end;

@@ -35,6 +35,8 @@ struct tc_json_resolver {
   TC_VEC(held_slice) sorted;
   TC_VEC(uint32_t) positions;
   tc_buf texts, name, category, args, scratch;
+  // Empty but for its text.
+  tc_slice copy;
 };
 
 tc_json_resolver *tc_json_resolver_create(tc_slices *slices, tc_flows *flows) {
@@ -61,7 +63,8 @@ TC_INLINE tc_str member(const tc_slice *slice, tc_span span) {
 
 static void pass_through(tc_json_resolver *self, const tc_slice *slice) {
   const tc_sink *sink = &self->slices->sink;
-  if (sink->other) sink->other(sink->self, slice, &(tc_slice_end){.is_missing = true});
+  static const tc_slice_end NO_END = {.is_missing = true};
+  if (sink->other) sink->other(sink->self, slice, &NO_END);
 }
 
 // Numbers and strings that spell them, in hex too, give their value. Any other id gives a hash.
@@ -238,6 +241,11 @@ static void resolve_counter(tc_json_resolver *self, const tc_slice *slice) {
 
 static void resolve_held(tc_json_resolver *self, uint32_t position) {
   const held_event *held = &self->held.items[position];
+  if (self->trace->only_copies_json) {
+    self->copy.verbatim = (tc_str){self->texts.data + held->text_start, held->text_size};
+    pass_through(self, &self->copy);
+    return;
+  }
   const tc_json_record *record = &held->record;
   const tc_track *owner = &self->trace->tracks.items[record->owner];
   tc_slice slice = {.ts_ns = self->held_ns,

@@ -65,13 +65,19 @@ TC_INLINE unsigned tc_hex_value(uint8_t byte) {
 // The first quote, backslash, control byte or non-ASCII byte, or `end`.
 TC_INLINE const uint8_t *tc_json_skip_plain(const uint8_t *at, const uint8_t *end) {
   typedef int8_t byte_lanes __attribute__((vector_size(16)));
-  typedef uint64_t word_lanes __attribute__((vector_size(16)));
   for (; end - at >= 16; at += 16) {
     byte_lanes bytes;
     memcpy(&bytes, at, sizeof bytes);
-    word_lanes special = (word_lanes)((bytes < 0x20) | (bytes == '"') | (bytes == '\\'));
+    byte_lanes lanes = (bytes < 0x20) | (bytes == '"') | (bytes == '\\');
+#ifdef __wasm_simd128__
+    unsigned mask = __builtin_wasm_bitmask_i8x16(lanes);
+    if (mask) return at + __builtin_ctz(mask);
+#else
+    typedef uint64_t word_lanes __attribute__((vector_size(16)));
+    word_lanes special = (word_lanes)lanes;
     if (special[0]) return at + __builtin_ctzll(special[0]) / 8;
     if (special[1]) return at + 8 + __builtin_ctzll(special[1]) / 8;
+#endif
   }
   while (at < end && (int8_t)*at >= 0x20 && *at != '"' && *at != '\\') at++;
   return at;

@@ -149,7 +149,23 @@ static unsigned digit_at(const decimal *parts, size_t index) {
   return index < parts->fraction.size ? parts->fraction.data[index] - (unsigned)'0' : 0;
 }
 
+// Nearly every time is digits with a short fraction. This takes one pass, where the general way takes two.
+TC_INLINE bool scale_plain(tc_str text, int decimals, int64_t *value) {
+  uint64_t magnitude = 0;
+  size_t at = 0;
+  for (; at < text.size && tc_is_digit(text.data[at]); at++) magnitude = magnitude * 10 + (text.data[at] & 15U);
+  if (!at || at + (size_t)decimals > 19) return false;
+  if (at < text.size && text.data[at++] != '.') return false;
+  for (; decimals && at < text.size && tc_is_digit(text.data[at]); at++, decimals--)
+    magnitude = magnitude * 10 + (text.data[at] & 15U);
+  for (; decimals; decimals--) magnitude *= 10;
+  if (at < text.size || magnitude > INT64_MAX) return false;
+  *value = (int64_t)magnitude;
+  return true;
+}
+
 bool tc_decimal_scale(tc_str text, int decimals, int64_t *value) {
+  if (scale_plain(text, decimals, value)) return true;
   decimal parts;
   if (!split_decimal(text, &parts)) return false;
   // Past this, any number is zero or too large.
