@@ -76,7 +76,7 @@ static bool put_fields(tc_buf *payload, const text_event *event, tc_str body) {
 // The event's number, or 0 if it stays only text.
 static uint32_t put_payload(tc_buf *payload, const tc_ftrace_line *line) {
   if (tc_str_equals(line->event, TC_STR("tracing_mark_write"))) {
-    tc_put_bytes_field(payload, PB_PrintFtraceEvent_buf, line->body);
+    tc_put_bytes_field(payload, PB_PrintFtraceEvent_buf, tc_trim(line->body));
     return PB_FtraceEvent_print;
   }
   for (const text_event *event = EVENTS; event < EVENTS + TC_COUNT_OF(EVENTS); event++) {
