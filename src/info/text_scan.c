@@ -51,7 +51,7 @@ static void scan_event(tc_text_scan *scan, const tc_json_event *event) {
     tc_str name = names_process ? tc_json_text(tc_json_get(event->args, "name"), &scan->scratch) : TC_STR("");
     tc_summary_process_seen(summary, pid, name, TC_NAME_FROM_PROCESS);
   }
-  if (event->phase == 'M' || !tc_json_time_ns(event->ts, &ns)) return;
+  if (event->phase == 'M' || event->phase == 'c' || !tc_json_time_ns(event->ts, &ns)) return;
   tc_activity_add(summary->ctx, &summary->activity, ns);
   if (event->phase == 'X' && tc_json_time_ns(event->dur, &duration_ns) && duration_ns > 0 &&
       ns <= INT64_MAX - duration_ns) {
