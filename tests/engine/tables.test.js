@@ -431,3 +431,30 @@ test('so does systrace text', () => {
     ],
   );
 });
+
+test('a run whose closing switch was lost has no end, and an empty name is not a missing one', () => {
+  const change = (timestamp, prev_pid, next_pid) => ({
+    timestamp,
+    pid: prev_pid,
+    sched_switch: {prev_pid, next_pid, next_comm: ''},
+  });
+  return check(
+    trace(kernel(0, change(10, 0, 7), change(20, 8, 9), change(30, 9, 0), marker(40, 5, 'unnamed'))),
+    [
+      'select tid, dur from sched join thread using (utid) order by ts',
+      [
+        [7, -1],
+        [9, 10],
+        [0, -1],
+      ],
+    ],
+    [
+      'select tid, name from thread where tid in (5, 7) order by tid',
+      [
+        [5, null],
+        [7, ''],
+      ],
+    ],
+    ["select value, severity from stats where name = 'sched_switch_missed'", [[1, 'data_loss']]],
+  );
+});

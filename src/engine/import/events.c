@@ -5,6 +5,9 @@
 #include "fields.h"
 #include "model/task_state.h"
 
+static const tc_anomaly MISSED_SWITCH = {"sched_switch_missed",
+                                         "runs of a thread whose closing switch is missing, left without an end"};
+
 enum { CACHED_STATES = 1 << 13, CACHED_EVENT_NAMES = 1 << 10 };
 
 // A slice's handle is its row plus 1, so that 0 is none. The same goes for the rows here.
@@ -13,6 +16,7 @@ typedef struct {
   tc_tables *tables;
   bool keeps_ftrace_events;
   uint32_t running_row[TC_MAX_CPUS];
+  int32_t running_pid[TC_MAX_CPUS];
   // Ids in the pool, or 0.
   uint32_t state_names[CACHED_STATES];
   uint32_t event_names[CACHED_EVENT_NAMES];
@@ -34,11 +38,14 @@ static void add_switch(table_sink *self, const tc_kernel_event *event) {
   // To the pipeline an empty name is none. It stays in the table unless the thread gets a better one.
   if (!event->next_comm && event->next_thread != TC_NONE) TC_SET_CELL(tables, thread, name, event->next_thread, 0);
   uint32_t *running = &self->running_row[event->cpu];
-  if (*running) {
+  if (*running && self->running_pid[event->cpu] != event->prev_pid) {
+    tc_count(tables->ctx, &MISSED_SWITCH);
+  } else if (*running) {
     TC_SET_CELL(tables, sched, dur, *running - 1,
                 tc_wrapping_sub(event->ts_ns, TC_GET_CELL(tables, sched, ts, *running - 1)));
     TC_SET_CELL(tables, sched, end_state, *running - 1, state_name(self, event->prev_state));
   }
+  self->running_pid[event->cpu] = event->next_pid;
   *running = 1 + TC_ADD_ROW(tables, sched, event->ts_ns, -1, event->cpu, tc_index_cell(event->next_thread), TC_NULL,
                             event->next_prio);
 }

@@ -65,6 +65,7 @@ static tc_step write_packet_rows(tc_import *self) {
   return tc_packet_rows_write_some(self->packets) ? TC_STEP_BUSY : TC_STEP_DONE;
 }
 
+// NOLINTNEXTLINE(misc-redundant-expression)
 _Static_assert(TC_NO_TIME == TC_NULL, "an unknown time is a NULL cell");
 
 static tc_step write_identities(tc_import *self) {

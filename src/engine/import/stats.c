@@ -105,8 +105,9 @@ static bool is_among(const char *name, const char *const *names) {
 
 static void set_anomaly(tc_stat_rows *self, const tc_anomaly *anomaly, uint64_t count) {
   // What the recorder lost, and what any sound trace may have. All else is damage.
-  static const char *const LOSSES[] = {"ftrace_lost_events",   "ftrace_overrun", "packet_loss",
-                                       "packet_without_state", "heap_dump_gap",  NULL};
+  static const char *const LOSSES[] = {
+      "ftrace_lost_events", "ftrace_overrun",      "packet_loss", "packet_without_state",
+      "heap_dump_gap",      "sched_switch_missed", NULL};
   static const char *const USUAL[] = {"further_warnings", "ftrace_before_start", "sched_before_first_switch",
                                       "end_without_begin", NULL};
   const char *severity = is_among(anomaly->name, LOSSES)  ? "data_loss"
