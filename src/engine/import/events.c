@@ -70,21 +70,18 @@ static void add_counters(table_sink *self, const tc_kernel_event *event) {
 }
 
 static int64_t event_name(table_sink *self, const tc_kernel_event *event) {
-  if (event->name.size) return tc_text_cell(self->tables, event->name);
-  uint32_t number = event->kind == TC_KERNEL_SWITCH           ? PB_FtraceEvent_sched_switch
-                    : event->kind == TC_KERNEL_COMPACT_WAKING ? PB_FtraceEvent_sched_waking
-                                                              : event->number;
-  if (number < CACHED_EVENT_NAMES && self->event_names[number]) return self->event_names[number];
-  if (number == PB_FtraceEvent_generic) {
+  uint32_t number = event->number;
+  tc_str name = event->name;
+  if (event->kind != TC_KERNEL_OTHER) {
+    bool is_switch = event->kind == TC_KERNEL_SWITCH;
+    number = is_switch ? PB_FtraceEvent_sched_switch : PB_FtraceEvent_sched_waking;
+    name = is_switch ? TC_STR("sched_switch") : TC_STR("sched_waking");
+  } else if (number == PB_FtraceEvent_generic) {
     return tc_name_cell(self->tables, tc_find_field(event->payload, PB_GenericFtraceEvent_event_name).bytes);
   }
-  const tc_trace *trace = self->writer->trace;
-  const tc_schema_field *field =
-      trace->ftrace_schema ? tc_schema_find_field(trace->ftrace_schema, trace->ftrace_event_type, number) : NULL;
-  if (!field) return TC_NULL;
-  int64_t cell = tc_text_cell(self->tables, field->name);
-  if (number < CACHED_EVENT_NAMES) self->event_names[number] = (uint32_t)cell;
-  return cell;
+  if (!number || number >= CACHED_EVENT_NAMES) return tc_name_cell(self->tables, name);
+  if (!self->event_names[number]) self->event_names[number] = (uint32_t)tc_text_cell(self->tables, name);
+  return self->event_names[number];
 }
 
 static void on_kernel_event(void *state, const tc_kernel_event *event) {

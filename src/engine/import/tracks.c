@@ -59,8 +59,10 @@ static uint32_t row_of_track(tc_track_rows *self, uint32_t index) {
 
 uint32_t tc_track_of_slice(tc_track_rows *self, const tc_slice *slice, int64_t name) {
   const tc_place *place = &slice->place;
-  const tc_track *track = place->track == TC_NONE ? NULL : &self->trace->tracks.items[place->track];
-  if (track && (track->kind != TC_TRACK_THREAD || track->has_own_stack)) return row_of_track(self, place->track);
+  if (place->track != TC_NONE) {
+    const tc_track *track = &self->trace->tracks.items[place->track];
+    if (track->kind != TC_TRACK_THREAD || track->has_own_stack) return row_of_track(self, place->track);
+  }
   if (slice->instant_scope == 'g') return row_of_track(self, 0);
   if (slice->instant_scope == 'p' && place->process != TC_NONE) return need_row(self, FOR_PROCESS, place->process, 0);
   bool is_on_thread = slice->phase == 'X' || slice->phase == 'I' || slice->phase == 'R';
