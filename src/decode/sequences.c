@@ -116,7 +116,7 @@ tc_sequence *tc_sequences_enter(tc_sequences *sequences, const tc_packet *packet
     if (packet->clears_state) clear(sequences->ctx, sequence);
     sequence->is_valid = packet->clears_state;
     sequence->breaks++;
-    sequence->revision++;
+    sequence->revision += packet->clears_state;
   }
   bool is_snapshot = apply_payloads(sequences, sequence, packet);
   if (!sequence->is_valid && packet->needs_state) {

@@ -24,7 +24,7 @@ typedef struct {
   uint32_t index;
   // Changes at each clear.
   uint32_t generation;
-  // Changes at each clear, packet loss or new defaults.
+  // Changes at each clear, and with new defaults.
   uint32_t revision;
   // Changes at each clear or packet loss.
   uint32_t breaks;

@@ -8,7 +8,7 @@
 #include "model/legacy_event.h"
 #include "wire/cold.h"
 
-static const tc_anomaly NO_TIME = {"event_without_time", "track events without a time, dropped"};
+static const tc_anomaly NO_TIME = {"event_without_time", "track events without a time or a sequence, dropped"};
 static const tc_anomaly NO_TYPE = {"event_without_type", "track events without a type or phase, dropped"};
 static const tc_anomaly NO_THREAD = {"event_with_zero_id", "track events with a pid or tid of 0, dropped"};
 static const tc_anomaly MISSING_NAME = {"missing_interned_name", "event names and categories that were never interned"};
@@ -407,7 +407,8 @@ static void decode_event(tc_event_decoder *decoder, const tc_sequence *sequence,
   event_parts parts = {0};
   start_event(decoder, sequence);
   read_parts(decoder, event, &parts);
-  if ((!parts.ns.given && !packet->has_timestamp) || !make_whole(sequence, &parts.ns, &state->running_ns) ||
+  if (!packet->has_sequence_id || (!parts.ns.given && !packet->has_timestamp) ||
+      !make_whole(sequence, &parts.ns, &state->running_ns) ||
       !make_whole(sequence, &parts.thread_ns, &state->running_thread_ns) ||
       !make_whole(sequence, &parts.instructions, &state->running_instructions)) {
     tc_count(trace->ctx, &NO_TIME);

@@ -63,7 +63,10 @@ bool tc_packet_parse(tc_ctx *ctx, tc_str bytes, tc_packet *packet) {
         packet->timestamp = field.value;
         break;
       case PB_TracePacket_timestamp_clock_id: packet->clock_id = (uint32_t)field.value; break;
-      case PB_TracePacket_trusted_packet_sequence_id: packet->sequence_id = (uint32_t)field.value; break;
+      case PB_TracePacket_trusted_packet_sequence_id:
+        packet->has_sequence_id = true;
+        packet->sequence_id = (uint32_t)field.value;
+        break;
       case PB_TracePacket_sequence_flags:
         packet->clears_state |= (field.value & STATE_CLEARED_FLAG) != 0;
         packet->needs_state = field.value & NEEDS_STATE_FLAG;

@@ -21,6 +21,7 @@ typedef struct {
   bool has_timestamp;
   uint64_t timestamp;
   uint32_t clock_id;
+  bool has_sequence_id;
   uint32_t sequence_id;
   int32_t trusted_pid;
   bool clears_state;

@@ -180,8 +180,9 @@ static bool open_lines(void *self, uint32_t index) {
 static bool plan_lines(void *self, tc_replay_plan *plan) {
   json_file *file = self;
   plan->lane = TC_LANE_SYSTEM;
-  plan->sink = tc_systrace_sink(file->lines);
-  return has_kernel_text(file);
+  if (has_kernel_text(file)) plan->sink = tc_systrace_sink(file->lines);
+  // Even with no line to write, since one replay must count what is dropped. Portable JSON has had its own.
+  return !file->setup->is_portable || !file->trace->has_kernel_events;
 }
 
 static bool close_file(void *self, uint32_t index) {
