@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
 import {bundle, kernelEvent, marker, processTree, schedSwitch, us} from './packets.js';
-import {toSystrace} from './support.js';
+import {toJson, toSystrace} from './support.js';
 
 test('events sort by time across CPUs, and ties keep file order', async () => {
   const {bodies} = await toSystrace([
@@ -123,5 +123,12 @@ test('a short column or a bad comm index ends the compact switches', async () =>
       (await toSystrace([bundle(0, [], {compact_sched: {...SWITCHES, ...damage}})], {counters})).times,
       [20],
     );
+  }
+});
+
+test('JSON counts dropped kernel events, even if no other is left', async () => {
+  const packets = [bundle(0, marker(9, 7, 'early')), {timestamp: us(10), service_event: {tracing_started: true}}];
+  for (const flavor of [undefined, 'portable']) {
+    assert.deepEqual((await toJson(packets, {flavor, counters: {ftrace_before_start: 1}})).events, []);
   }
 });

@@ -121,6 +121,7 @@ test('workqueue, interrupt, cgroup and i2c events have their own formats', () =>
       {workqueue_queue_work: {work: 0xab, function: 0xcd, req_cpu: 8, cpu: 1}},
       'workqueue_queue_work: work struct=ab function=cd req_cpu=8 cpu=1',
     ],
+    [{workqueue_queue_work: {work: 1, workqueue: 'events'}}, 'workqueue_queue_work: work struct=1 workqueue=events'],
     [{hrtimer_expire_entry: {hrtimer: 16, now: 5, function: 17}}, 'hrtimer_expire_entry: hrtimer=10 function=11 now=5'],
     [{irq_handler_entry: {irq: 4, name: 'uart', handler: 9}}, 'irq_handler_entry: irq=4 name=uart'],
     [{irq_handler_exit: {irq: 4, ret: 1}}, 'irq_handler_exit: irq=4 ret=handled'],

@@ -300,6 +300,7 @@ test('two processes never share a profile id', async () => {
 });
 
 for (const [what, counter, packets] of [
+  ['has no sequence id', 'event_without_time', [{...instant(1, 'a'), trusted_packet_sequence_id: undefined}]],
   ['has no type', 'event_without_type', [p.event(1, {name: 'a'})]],
   ['has an unknown type', 'unknown_event_type', [p.event(1, {type: 77})]],
   ['has a tid of 0', 'event_with_zero_id', [legacy(1, 'I', 'a', {tid_override: 0})]],

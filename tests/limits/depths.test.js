@@ -156,3 +156,9 @@ test('slices may nest 512 deep, and the end of a deeper one closes no other', as
     );
   }
 });
+
+test("a process's labels may have 4096 bytes", async () => {
+  const run = async (size, counters) =>
+    (await toJson([p.processTrack(1, 10, {process_labels: 'x'.repeat(size)})], {counters})).names.length;
+  assert.deepEqual([await run(4096), await run(4097, {labels_over_limit: 1})], [1, 0]);
+});

@@ -170,3 +170,21 @@ test('ids that would collide in a hash table are no slower', () => {
     assert.deepEqual(namesIn(trace(p.event(1, event))), {names: ['a'], stderr: ''});
   }
 });
+
+test('an event may have 128 MiB, with the strings that it refers to', () => {
+  const category = p.cleared({interned_data: {event_categories: {iid: 1, name: 'x'.repeat(MIB)}}});
+  const using = (count) => trace(category, p.instant(1, 'a', {category_iids: Array(count).fill(1)}));
+  assertRefused(runCapped('json', using(128)), /one event is bigger than the limit of 128 MiB/);
+  assertAccepted(runCapped('json', using(127)));
+});
+
+test('big defaults are not read again after each loss of packets', () => {
+  const count = 100_000;
+  const track_event_defaults = {extra_counter_track_uuids: Buffer.alloc(count, 1)};
+  const afterLoss = trace({...p.instant(1, 'a'), previous_packet_dropped: true});
+  const input = Buffer.concat([
+    trace(p.cleared({trace_packet_defaults: {track_event_defaults}})),
+    ...Array(count).fill(afterLoss),
+  ]);
+  assert.equal(namesIn(input).names.length, count);
+});

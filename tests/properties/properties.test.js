@@ -5,7 +5,7 @@ import {describe, test} from 'node:test';
 import zlib from 'node:zlib';
 import {eventLines, toJson, toSystrace} from '../convert/support.js';
 import {trace} from '../support/encode.js';
-import {runEverywhere, runWasm} from '../support/run.js';
+import {runEverywhere, runNative, runWasm} from '../support/run.js';
 import {generate} from './generate.js';
 
 const SEEDS = (process.env.SEEDS ?? '1,2,3,4').split(',').map(Number);
@@ -64,9 +64,12 @@ for (const seed of SEEDS) {
         {truncate: 'end', maxSize: '40K'},
         {mode: 'systrace', from: '1ms'},
       ]) {
-        const {output, report} = await runEverywhere(input, {mode: 'json', ...options, memory: 1 + random(8000)});
-        assert.ok(report.spilledBytes > 0);
-        assert.equal(String(output), await outputOf(input, options));
+        const tight = {mode: 'json', ...options, memory: 1 + random(8000)};
+        // How much spills depends on the size of a pointer, so the reports of the two builds may differ.
+        for (const {output, report} of [await runWasm(input, tight), runNative(input, tight, 4099)]) {
+          assert.ok(report.spilledBytes > 0);
+          assert.equal(String(output), await outputOf(input, options));
+        }
       }
     });
 
