@@ -34,13 +34,27 @@ static tc_schema_type *need_type(tc_schema *schema, tc_str scope, tc_str last) {
   return type;
 }
 
+// The lists live in the arena, which saves an allocation or more for each of a schema's many types.
+static bool list_field(tc_schema *schema, tc_schema_type *type, tc_schema_field *field) {
+  if (type->fields.count == type->fields.capacity) {
+    uint32_t capacity = 2 * type->fields.capacity + 4;
+    tc_schema_field **items = tc_arena_alloc(schema->ctx, &schema->arena, capacity * sizeof(tc_schema_field *));
+    if (!items) return false;
+    for (uint32_t index = 0; index < type->fields.count; index++) items[index] = type->fields.items[index];
+    type->fields.items = items;
+    type->fields.capacity = capacity;
+  }
+  type->fields.items[type->fields.count++] = field;
+  return true;
+}
+
 static void attach(tc_schema *schema, tc_schema_type *type, tc_schema_field *field) {
   tc_schema_field *known = tc_schema_find_field(schema, type, field->number);
   if (known) {
     if (type->is_enum) *known = *field;
     return;
   }
-  if (!TC_VEC_PUSH(schema->ctx, &type->fields, field) || !TC_VEC_PUSH(schema->ctx, &schema->fields, field)) return;
+  if (!list_field(schema, type, field) || !TC_VEC_PUSH(schema->ctx, &schema->fields, field)) return;
   if (field->number < TC_SCHEMA_DIRECT_NUMBERS) {
     type->by_number[field->number] = field;
   } else {
