@@ -30,13 +30,36 @@ static void take_output(test_run *run, tc_str bytes) {
     run->output_hash = (run->output_hash ^ bytes.data[at]) * 0x100000001b3U + 1;
 }
 
-static void feed(tc_job *job, tc_str *rest, size_t chunk_bytes) {
-  tc_str chunk = tc_str_first(*rest, chunk_bytes);
-  uint8_t *room = tc_job_room(job, chunk.size);
+static void feed(tc_job *job, tc_str bytes) {
+  uint8_t *room = tc_job_room(job, bytes.size);
   if (!room) return;
-  tc_copy(room, chunk.data, chunk.size);
-  tc_job_feed(job, chunk.size);
-  *rest = tc_str_skip(*rest, chunk.size);
+  tc_copy(room, bytes.data, bytes.size);
+  tc_job_feed(job, bytes.size);
+}
+
+static size_t number_in(const cJSON *question, const char *key) {
+  return (size_t)cJSON_GetNumberValue(cJSON_GetObjectItem(question, key));
+}
+
+static void answer(const test_run *run, tc_job *job) {
+  if (!run->lent_count) return;
+  cJSON *question = cJSON_Parse(tc_job_message(job));
+  const char *kind = cJSON_GetStringValue(cJSON_GetObjectItem(question, "kind"));
+  if (strcmp(kind, "read") == 0) {
+    tc_str file = run->lent_files[number_in(question, "index")];
+    feed(job, tc_str_first(tc_str_skip(file, number_in(question, "offset")), number_in(question, "size")));
+  } else if (strcmp(kind, "binaries") == 0) {
+    for (size_t index = 0; index < run->lent_count; index++) {
+      char item[128];
+      snprintf(item, sizeof item, "%c{\"name\":\"symbol file %zu\",\"size\":%zu,\"isChosen\":true}", index ? ',' : '[',
+               index + 1, run->lent_files[index].size);
+      feed(job, tc_str_of(item));
+    }
+    feed(job, TC_STR("]"));
+  } else if (run->symbolizer_output) {
+    feed(job, tc_str_of(run->symbolizer_output));
+  }
+  cJSON_Delete(question);
 }
 
 tc_step test_run_job(test_run *run) {
@@ -46,14 +69,30 @@ tc_step test_run_job(test_run *run) {
   tc_str rest = run->input;
   tc_step step;
   while ((step = tc_job_step(job)) != TC_STEP_DONE && step != TC_STEP_FAILED) {
-    if (step == TC_STEP_NEED_INPUT) feed(job, &rest, run->chunk_bytes);
+    if (step == TC_STEP_NEED_INPUT) {
+      feed(job, tc_str_first(rest, run->chunk_bytes));
+      rest = tc_str_skip(rest, run->chunk_bytes);
+    }
+    if (step == TC_STEP_ASK) answer(run, job);
     if (step == TC_STEP_NEED_STORAGE) run->storage = tmpfile();
     if (step == TC_STEP_OUTPUT) take_output(run, tc_job_output(job));
     if (step == TC_STEP_FILE) take_output(run, tc_str_of(tc_job_message(job)));
   }
   if (run->messages) fprintf(run->messages, "%s\n", tc_job_message(job));
+  snprintf(run->message, sizeof run->message, "%s", tc_job_message(job));
   tc_job_destroy(job);
   if (run->storage) fclose(run->storage);
   run->storage = NULL;
   return step;
+}
+
+tc_str test_read_file(const char *path) {
+  FILE *file = fopen(path, "rb");
+  if (!file || fseek(file, 0, SEEK_END) != 0) abort();
+  size_t size = (size_t)ftell(file);
+  uint8_t *data = malloc(size + 1);
+  rewind(file);
+  if (!data || fread(data, 1, size, file) != size) abort();
+  fclose(file);
+  return (tc_str){data, size};
 }

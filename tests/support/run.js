@@ -1,6 +1,7 @@
 // Runs the product for tests: the command line, the wasm core, and the native core under sanitizers.
 import assert from 'node:assert/strict';
 import {spawnSync} from 'node:child_process';
+import {createHash} from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -47,8 +48,15 @@ export async function runWasm(input, options) {
   }
 }
 
+/** `make fuzz` starts from the small protobuf traces of the tests. */
+function keepAsSeed(bytes, folder) {
+  if (bytes[0] !== 0x0a || bytes.length > 4096) return;
+  fs.writeFileSync(path.join(folder, createHash('sha1').update(bytes).digest('hex')), bytes);
+}
+
 /** The same, natively. */
 export function runNative(input, options, chunkBytes = 1 << 20) {
+  if (process.env.TRACECONV_SEEDS) keepAsSeed(Buffer.from(input), process.env.TRACECONV_SEEDS);
   const args = [JSON.stringify(options), tempFile(input), String(chunkBytes)];
   const {status, stdout, stderr} = spawnSync(NATIVE, args, {maxBuffer: Infinity});
   fs.rmSync(args[1]);
