@@ -146,6 +146,10 @@ static tc_text_state read_window(tc_text_reader *self, tc_text_item *item) {
     case SCRIPT_START: state = choose_script_section(self, view, is_last); break;
     default: state = seek_in_page(self, &view, is_last);
   }
+  bool is_last_line = state == TC_TEXT_LINE && self->section == LINES && !self->is_page && is_last && !view.size;
+  if (is_last_line && window.data[window.size - 1] != '\n') {
+    tc_warn(self->ctx, "the last line has no line end, so the file may be cut short");
+  }
   tc_input_consume(self->input, offered - view.size);
   if (is_script) self->html.known -= offered - view.size;
   if (state == TC_TEXT_ENDED) {

@@ -33,8 +33,8 @@ const traceCmd = [
 
 for (const [form, text] of Object.entries({
   'with a header': TEXT,
-  'without a header, a tgid, flags or a last newline': linesWith('my app-1-12 [001]').join('\n'),
-  'with five flags': linesWith('my app-1-12      (-------) [001] .....').join('\n'),
+  'without a header, a tgid or flags': `${linesWith('my app-1-12 [001]').join('\n')}\n`,
+  'with five flags': `${linesWith('my app-1-12      (-------) [001] .....').join('\n')}\n`,
   'from atrace over adb': `capturing trace... done\nTRACE:\n${TEXT}`.replaceAll('\n', '\r\r\n'),
   'from atrace -z': Buffer.concat([Buffer.from('TRACE:\n'), zlib.deflateSync(TEXT)]),
   'from trace-cmd': `version = 6\nCPU 0 is empty\ncpus=2\n${linesWith('  my app-1-12  [001]  ', traceCmd).join('\n')}\n`,
@@ -141,4 +141,11 @@ test("an old Chrome trace's JSON and ftrace text may be cut anywhere", async () 
   );
   assert.deepEqual(eventLines(trace.systemTraceEvents), LINES);
   assert.match(report.warnings[0], /^the JSON inside the trace was read only up to line 1/);
+});
+
+test('a last line without a line end is converted, and warned of', async () => {
+  const [whole, cut] = [await run(TEXT), await run(TEXT.trimEnd())];
+  assert.deepEqual(cut.output, whole.output);
+  assert.deepEqual(whole.report.warnings, []);
+  assert.deepEqual(cut.report.warnings, ['the last line has no line end, so the file may be cut short']);
 });
