@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-static const cJSON *first_of(const cJSON *list) { return cJSON_IsArray(list) ? list->child : list; }
+static const cJSON *first_of(const cJSON *list) { return list && cJSON_IsArray(list) ? list->child : list; }
 static const cJSON *next_of(const cJSON *list, const cJSON *item) { return item == list ? NULL : item->next; }
 
 static const cJSON *take_list(tc_options *options, const char *name, bool has_numbers) {

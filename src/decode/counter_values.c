@@ -3,9 +3,11 @@
 static uint64_t add_to_sum(tc_counter_values *values, const tc_sequence *sequence, uint32_t track, bool is_double,
                            uint64_t bits) {
   tc_ctx *ctx = values->trace->ctx;
-  const tc_running_sum *latest = values->latest ? &values->sums.items[values->latest - 1] : NULL;
-  bool is_same = latest && latest->sequence == sequence->index && latest->track == track;
-  uint32_t index = is_same ? values->latest : tc_map_get(&values->sum_by_track, sequence->index, track);
+  uint32_t index = values->latest;
+  const tc_running_sum *sums = values->sums.items;
+  if (!index || sums[index - 1].sequence != sequence->index || sums[index - 1].track != track) {
+    index = tc_map_get(&values->sum_by_track, sequence->index, track);
+  }
   if (!index) {
     if (!TC_VEC_PUSH(ctx, &values->sums, (tc_running_sum){sequence->index, track})) return 0;
     index = values->sums.count;

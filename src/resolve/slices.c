@@ -8,8 +8,10 @@ static const tc_anomaly TOO_DEEP = {"slice_too_deep", "slices nested deeper than
 
 tc_stack *tc_slices_stack(tc_slices *slices, uint64_t key, uint64_t subkey) {
   uint32_t *recent = &slices->recent[subkey % TC_COUNT_OF(slices->recent)], number = *recent;
-  tc_stack *guess = number && key < TC_STACK_HASHED ? &slices->stacks.items[number - 1] : NULL;
-  if (guess && guess->key == key && guess->subkey == subkey) return guess;
+  if (number && key < TC_STACK_HASHED) {
+    tc_stack *guess = &slices->stacks.items[number - 1];
+    if (guess->key == key && guess->subkey == subkey) return guess;
+  }
   number = tc_map_get(&slices->by_key, key, subkey);
   if (key < TC_STACK_HASHED) *recent = number;
   if (number) return &slices->stacks.items[number - 1];

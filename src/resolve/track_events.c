@@ -187,7 +187,7 @@ static void resolve_on_track(event_state *event, char action) {
   tc_track_kind kind = event->track->kind;
   bool is_instant = action == 'I' || action == 'R';
   if (is_instant && kind <= TC_TRACK_PROCESS) {
-    make_instant(event, kind == TC_TRACK_THREAD ? 't' : kind == TC_TRACK_PROCESS ? 'p' : 'g');
+    make_instant(event, (char)(kind == TC_TRACK_THREAD ? 't' : kind == TC_TRACK_PROCESS ? 'p' : 'g'));
     if (action == 'R') slice->phase = 'R';
   } else if (kind == TC_TRACK_THREAD) {
     slice->phase = 'X';

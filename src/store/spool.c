@@ -75,6 +75,7 @@ bool tc_spool_relieve(tc_spool *spool, tc_step *step) {
   }
   if (!spool->spilling) {
     tc_store *store = spool->spilling = fullest_store(spool);
+    if (!store) return false;
     spool->spilling_blocks = blocks_to_spill(store);
     tc_store_start_merge(store, spool->spilling_blocks, false);
     int64_t first_ns = store->heap.count ? store->heap.items[0].ts_ns : 0;

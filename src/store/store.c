@@ -4,7 +4,9 @@
 enum { MIN_BLOCK_BYTES = 1 << 10, MAX_BLOCK_BYTES = 1 << 20 };
 
 // What a run costs beyond its records. Input in reverse order has one for each record.
-enum { RUN_BYTES = sizeof(tc_run) + sizeof(tc_merge_entry) };
+// It is not the sizeof, so that every build spills at the same points.
+enum { RUN_BYTES = 32 };
+_Static_assert(sizeof(tc_run) + sizeof(tc_merge_entry) <= RUN_BYTES, "a run is charged less than it takes");
 
 tc_store *tc_store_create(tc_spool *spool) {
   tc_store *store = spool ? TC_NEW(spool->ctx, tc_store) : NULL;
