@@ -2,8 +2,14 @@
 
 /** A WORKERFS read costs about 1 ms whatever its size: it gives 250 MB/s at 1 MB, and 450 at 4 MB. */
 const CHUNK_BYTES = 4 << 20;
-/** Each WORKERFS read leaves a buffer for the collector, which lets hundreds of MB pile up in a long job. */
-const MAX_MOUNTED_BYTES = 256 << 20;
+/**
+ * The core waits for each WORKERFS read, about 0.25 s in all for 100 MB, and each leaves a buffer for the collector,
+ * which lets hundreds of MB pile up in a long job.
+ */
+const MAX_MOUNTED_BYTES = 64 << 20;
+/** What fits Chromium's pipe from the browser process, which can so fill it while the core works. */
+const SLICE_BYTES = 2 << 20;
+const SLICES_AHEAD = 2;
 
 /** @param {import('../core/instance.js').Instance} core @param {Blob} blob @returns {Source} */
 function mountedSource({FS, WORKERFS}, blob) {
@@ -13,34 +19,34 @@ function mountedSource({FS, WORKERFS}, blob) {
   return {size: blob.size, chunkBytes: CHUNK_BYTES, read: (room) => FS.read(file, room, 0, room.length)};
 }
 
-/** Reads each slice into one reused buffer. @param {Blob} blob @returns {Source} */
-function streamedSource(blob) {
-  let buffer = new ArrayBuffer(CHUNK_BYTES);
+/**
+ * Reads slices ahead of the core, and frees each at once. (A BYOB stream would need no freeing, but in Chromium it can
+ * hang on a Blob that is made of Blobs.)
+ * @param {Blob} blob @returns {Source}
+ */
+function slicedSource(blob) {
   let offset = 0;
-  // In Chromium a read can hang if its Blob or stream is collected meanwhile, so they stay reachable from here.
-  /** @type {{slice?: Blob, stream?: ReadableStream, reader?: ReadableStreamBYOBReader}} */
-  const held = {};
+  const startRead = () => {
+    const reading = blob.slice(offset, (offset += SLICE_BYTES)).arrayBuffer();
+    // A job that ends early never awaits it.
+    reading.catch(() => {});
+    return reading;
+  };
+  const readings = Array.from({length: SLICES_AHEAD}, startRead);
   return {
     size: blob.size,
-    chunkBytes: CHUNK_BYTES,
+    chunkBytes: SLICE_BYTES,
     async read(room) {
-      held.slice = blob.slice(offset, offset + room.length);
-      held.stream = held.slice.stream();
-      held.reader = held.stream.getReader({mode: 'byob'});
-      let filled = 0;
-      while (filled < held.slice.size) {
-        const {value} = await held.reader.read(new Uint8Array(buffer));
-        if (!value?.length) throw new Error('the trace could not be read to its end');
-        room.set(value, filled);
-        filled += value.length;
-        buffer = value.buffer;
-      }
-      offset += filled;
-      return filled;
+      readings.push(startRead());
+      const buffer = await /** @type {Promise<ArrayBuffer>} */ (readings.shift());
+      const size = buffer.byteLength;
+      room.set(new Uint8Array(buffer));
+      buffer.transfer?.(0);
+      return size;
     },
   };
 }
 
 /** @param {import('../core/instance.js').Instance} core @param {Blob} blob @returns {Source} */
 export const blobSource = (core, blob) =>
-  blob.size > MAX_MOUNTED_BYTES && 'ReadableStreamBYOBReader' in self ? streamedSource(blob) : mountedSource(core, blob);
+  blob.size > MAX_MOUNTED_BYTES ? slicedSource(blob) : mountedSource(core, blob);

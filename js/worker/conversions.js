@@ -15,11 +15,14 @@ function download({trace, format, truncate}) {
     name: `convert_${format}`,
     async run(onProgress) {
       const result = new Result();
-      const report = await finishJob(startJob(trace, {mode: format, truncate}, {onProgress}), ({bytes}) =>
-        result.add(bytes),
-      );
-      await result.post({kind: 'downloadFile', name: `trace.${format}`, report});
-      return report;
+      try {
+        const job = startJob(trace, {mode: format, truncate}, {onProgress});
+        const report = await finishJob(job, ({bytes}) => result.add(bytes));
+        await result.post({kind: 'downloadFile', name: `trace.${format}`, report});
+        return report;
+      } finally {
+        result.close();
+      }
     },
   };
 }
@@ -30,8 +33,8 @@ function openInLegacy({trace, truncate}) {
     name: 'open_in_legacy',
     async run(onProgress) {
       const result = new Result(Infinity);
-      const report = await finishJob(startJob(trace, {mode: 'json', truncate}, {onProgress}), ({bytes}) => {
-        result.add(bytes);
+      const report = await finishJob(startJob(trace, {mode: 'json', truncate}, {onProgress}), async ({bytes}) => {
+        await result.add(bytes);
         if (result.size <= MAX_LEGACY_BYTES) return;
         throw new Error(
           'The JSON is over 512 MB, too big for the legacy viewer: truncate the trace to its start or end',

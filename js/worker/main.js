@@ -1,5 +1,6 @@
 // The entry of dist/traceconv_bundle.js: queues a page's requests, and answers each in the page's dialect.
 import {summaryOf} from '../core/summary.js';
+import {isBlobHelper, serveBlobs} from './blob-maker.js';
 import {CONVERSIONS} from './conversions.js';
 import {closeJob, openJob, postError, postStatus, settleDialect} from './dialect.js';
 import {compileWasm} from './host.js';
@@ -41,16 +42,20 @@ async function runForPage({name, run}) {
 /** @type {Promise<unknown> | undefined} */
 let queue;
 
-self.onmessage = ({data: request}) => {
-  const serve = () => (request?.session ? serveSession(request) : runForPage(jobFor(request)));
-  // It compiles while earlier requests run. The job that needs it reports a failure.
-  compileWasm(request?.session?.wasmUrl).catch(() => {});
-  queue = (queue ?? settleDialect().catch(() => {})).then(serve).catch((error) => postError(error, 'ERROR'));
-};
+function servePage() {
+  self.onmessage = ({data: request}) => {
+    const serve = () => (request?.session ? serveSession(request) : runForPage(jobFor(request)));
+    // It compiles while earlier requests run. The job that needs it reports a failure.
+    compileWasm(request?.session?.wasmUrl).catch(() => {});
+    queue = (queue ?? settleDialect().catch(() => {})).then(serve).catch((error) => postError(error, 'ERROR'));
+  };
 
-self.onmessageerror = () => postError('The request could not be read', 'ERROR');
-self.addEventListener('error', (event) => {
-  event.preventDefault();
-  postError(event.error ?? event.message, 'ERROR');
-});
-self.addEventListener('unhandledrejection', (event) => postError(event.reason, 'PROMISE_REJ'));
+  self.onmessageerror = () => postError('The request could not be read', 'ERROR');
+  self.addEventListener('error', (event) => {
+    event.preventDefault();
+    postError(event.error ?? event.message, 'ERROR');
+  });
+  self.addEventListener('unhandledrejection', (event) => postError(event.reason, 'PROMISE_REJ'));
+}
+
+(isBlobHelper ? serveBlobs : servePage)();

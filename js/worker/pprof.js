@@ -33,12 +33,16 @@ function toPprof({trace, pid, ts, profileType, symbolFiles, proguardMaps}) {
       /** @type {{name: string, result: Result}[]} */
       const files = [];
       const job = startJob(trace, {mode: 'profile', ...selection, ...options}, {ask, onProgress});
-      const report = await finishJob(job, (event) => {
-        if (event.kind === 'output') files.at(-1)?.result.add(event.bytes);
-        else files.push({name: `/heap_dump.${files.length}.${event.profile.pid}.pb`, result: new Result()});
-      });
-      for (const {name, result} of files) await result.post({kind: 'downloadFile', name, report});
-      return report;
+      try {
+        const report = await finishJob(job, async (event) => {
+          if (event.kind === 'output') await files.at(-1)?.result.add(event.bytes);
+          else files.push({name: `/heap_dump.${files.length}.${event.profile.pid}.pb`, result: new Result()});
+        });
+        for (const {name, result} of files) await result.post({kind: 'downloadFile', name, report});
+        return report;
+      } finally {
+        for (const {result} of files) result.close();
+      }
     },
   };
 }

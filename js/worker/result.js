@@ -1,3 +1,5 @@
+import {BlobMaker} from './blob-maker.js';
+
 /** Up to this size a result is plain bytes, as the reference's is. */
 const MAX_PLAIN_BYTES = 32 << 20;
 /** Making a Blob waits for the browser process, whatever its size. */
@@ -7,8 +9,8 @@ const PART_BYTES = 16 << 20;
 export class Result {
   /** Full buffers that may yet be joined into plain bytes. @type {Uint8Array<ArrayBuffer>[]} */
   #chunks = [];
-  /** @type {Blob[]} */
-  #parts = [];
+  /** @type {BlobMaker | undefined} */
+  #blobs;
   // Its pages cost nothing until they are written.
   #buffer = new Uint8Array(PART_BYTES);
   #filled = 0;
@@ -20,10 +22,10 @@ export class Result {
   }
 
   /** Copies the bytes. @param {Uint8Array<ArrayBuffer>} bytes */
-  add(bytes) {
+  async add(bytes) {
     this.size += bytes.length;
     while (bytes.length) {
-      if (this.#filled === PART_BYTES) this.#setAside();
+      if (this.#filled === PART_BYTES) await this.#setAside();
       const piece = bytes.subarray(0, PART_BYTES - this.#filled);
       this.#buffer.set(piece, this.#filled);
       this.#filled += piece.length;
@@ -31,28 +33,22 @@ export class Result {
     }
   }
 
-  #setAside() {
-    this.#chunks.push(this.#buffer.subarray(0, this.#filled));
+  async #setAside() {
+    this.#chunks.push(this.#buffer);
     this.#filled = 0;
-    if (this.size > this.#maxPlainBytes) this.#parts.push(new Blob(this.#chunks.splice(0)));
-    else this.#buffer = new Uint8Array(PART_BYTES);
-  }
-
-  async #asBlob() {
-    const blob = new Blob(this.#parts);
-    // A browser that had no room for a Blob says so only when the Blob is read.
-    try {
-      await blob.slice(-1).arrayBuffer();
-    } catch (cause) {
-      throw new Error(`the browser has no room for a result of ${this.size} bytes`, {cause});
+    if (this.size <= this.#maxPlainBytes) {
+      this.#buffer = new Uint8Array(PART_BYTES);
+      return;
     }
-    return blob;
+    this.#blobs ??= new BlobMaker();
+    for (const chunk of this.#chunks.splice(0)) this.#buffer = await this.#blobs.swap(chunk);
   }
 
-  #asBytes() {
+  /** @param {Uint8Array<ArrayBuffer>} rest */
+  #asBytes(rest) {
     const bytes = new Uint8Array(this.size);
     let filled = 0;
-    for (const chunk of this.#chunks.splice(0)) {
+    for (const chunk of [...this.#chunks.splice(0), rest]) {
       bytes.set(chunk, filled);
       filled += chunk.length;
     }
@@ -61,8 +57,13 @@ export class Result {
 
   /** Posts `message` to the page, with the result as its `buffer`. @param {object} message */
   async post(message) {
-    this.#setAside();
-    const buffer = this.#parts.length ? await this.#asBlob() : this.#asBytes();
+    const rest = this.#buffer.subarray(0, this.#filled);
+    const buffer = this.#blobs ? await this.#blobs.finish(rest) : this.#asBytes(rest);
     postMessage({...message, buffer}, {transfer: buffer instanceof Blob ? [] : [buffer.buffer]});
+  }
+
+  /** Call it however the job ends. */
+  close() {
+    this.#blobs?.close();
   }
 }

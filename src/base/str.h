@@ -27,6 +27,9 @@ typedef struct {
 #else
 #define TC_INLINE static inline __attribute__((always_inline))
 #endif
+// Keeps hot functions apart. An engine runs a function unoptimised until it has compiled all of it, and one huge
+// decoder cost an Android trace a tenth of its CPU time.
+#define TC_NOINLINE __attribute__((noinline))
 #define TC_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define TC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

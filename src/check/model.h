@@ -8,21 +8,21 @@
 #include "text/item.h"
 #include "text/json_value.h"
 
-#define TC_CHECK_COUNTS(X)                                                                                  \
-  X(processes)                                                                                              \
-  X(threads)                                                                                                \
-  X(slices) X(asyncSlices) X(flows) X(counters) X(counterSamples) X(samples) X(instants) X(objectSnapshots) \
-      X(globalMemoryDumps) X(processMemoryDumps) X(systemTraceLines)
+// clang-format off
+#define TC_CHECK_COUNTS(X) \
+  X(processes) X(threads) X(slices) X(asyncSlices) X(flows) X(counters) X(counterSamples) X(samples) X(instants) \
+  X(objectSnapshots) X(globalMemoryDumps) X(processMemoryDumps) X(systemTraceLines)
+// clang-format on
 
 // The importer's own names, but for the first, which stands for an exception that ends the import.
-#define TC_CHECK_PROBLEMS(X)                                                                                        \
-  X(refusal)                                                                                                        \
-  X(parse_error)                                                                                                    \
-  X(duration_parse_error) X(title_match_error) X(arg_merge_error) X(instant_parse_error) X(counter_parse_error)     \
-      X(metadata_parse_error) X(async_slice_parse_error) X(flow_slice_parse_error) X(flow_slice_start_error)        \
-          X(flow_slice_end_error) X(flow_slice_ordering_error) X(flow_slice_bind_point_error) X(object_parse_error) \
-              X(object_snapshot_parse_error) X(memory_dump_parse_error) X(clock_sync_parse_error)                   \
-                  X(sample_import_error) X(stack_frame_and_stack_error) X(annotation_warning)
+// clang-format off
+#define TC_CHECK_PROBLEMS(X) \
+  X(refusal) X(parse_error) X(duration_parse_error) X(title_match_error) X(arg_merge_error) X(instant_parse_error) \
+  X(counter_parse_error) X(metadata_parse_error) X(async_slice_parse_error) X(flow_slice_parse_error) \
+  X(flow_slice_start_error) X(flow_slice_end_error) X(flow_slice_ordering_error) X(flow_slice_bind_point_error) \
+  X(object_parse_error) X(object_snapshot_parse_error) X(memory_dump_parse_error) X(clock_sync_parse_error) \
+  X(sample_import_error) X(stack_frame_and_stack_error) X(annotation_warning)
+// clang-format on
 
 #define TC_PROBLEM_NAME(name) TC_PROBLEM_##name,
 typedef enum { TC_CHECK_PROBLEMS(TC_PROBLEM_NAME) TC_PROBLEM_COUNT } tc_problem;

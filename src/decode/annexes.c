@@ -148,7 +148,7 @@ static void decode_memory_snapshot(tc_trace *trace, tc_time time, tc_str snapsho
   tc_timed_add(trace, TC_LANE_EVENTS, time, TC_RECORD_MEMORY_SNAPSHOT, snapshot, TC_STR(""));
 }
 
-void tc_annex_decode(tc_trace *trace, const tc_payload *payload, tc_time time) {
+TC_NOINLINE void tc_annex_decode(tc_trace *trace, const tc_payload *payload, tc_time time) {
   tc_str bytes = payload->bytes;
   switch (payload->number) {
     case PB_TracePacket_extension_descriptor: decode_extensions(trace, bytes); break;

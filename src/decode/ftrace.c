@@ -245,7 +245,7 @@ static void note_first_bundle(const bundle_state *bundle, const tc_field *parts)
     decoder->trace->ftrace_settled_ns = TC_MAX(decoder->trace->ftrace_settled_ns, time.ns);
 }
 
-void tc_ftrace_decode_bundle(tc_ftrace_decoder *decoder, const tc_sequence *sequence, tc_str bytes) {
+TC_NOINLINE void tc_ftrace_decode_bundle(tc_ftrace_decoder *decoder, const tc_sequence *sequence, tc_str bytes) {
   tc_trace *trace = decoder->trace;
   if (!tc_ftrace_need_schema(trace)) return;
   tc_field parts[PB_FtraceEventBundle_previous_bundle_end_timestamp + 1] = {0};

@@ -79,7 +79,7 @@ static void decode_system_info(tc_trace *trace, tc_str bytes) {
   tc_arena_free(trace->ctx, &arena);
 }
 
-void tc_system_decode(tc_trace *trace, tc_clocks *clocks, const tc_payload *payload, tc_time time) {
+TC_NOINLINE void tc_system_decode(tc_trace *trace, tc_clocks *clocks, const tc_payload *payload, tc_time time) {
   tc_str bytes = payload->bytes;
   switch (payload->number) {
     case PB_TracePacket_process_tree:

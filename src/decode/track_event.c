@@ -399,8 +399,8 @@ static void decode_active_processes(tc_trace *trace, tc_str active, tc_time time
   }
 }
 
-static void decode_event(tc_event_decoder *decoder, const tc_sequence *sequence, const tc_packet *packet, tc_str event,
-                         tc_time time) {
+TC_NOINLINE static void decode_event(tc_event_decoder *decoder, const tc_sequence *sequence, const tc_packet *packet,
+                                     tc_str event, tc_time time) {
   static const tc_legacy_event NO_LEGACY = {0};
   tc_trace *trace = decoder->trace;
   event_sequence *state = sequence->extra;
@@ -469,8 +469,8 @@ static void decode_samples(tc_event_decoder *decoder, const tc_sequence *sequenc
   if (decoder->stores_events) tc_count_many(trace->ctx, &BAD_SAMPLE, callstacks->count - stored);
 }
 
-void tc_event_decode(tc_event_decoder *decoder, tc_sequence *sequence, const tc_packet *packet,
-                     const tc_payload *payload, tc_time time) {
+TC_NOINLINE void tc_event_decode(tc_event_decoder *decoder, tc_sequence *sequence, const tc_packet *packet,
+                                 const tc_payload *payload, tc_time time) {
   if (!sequence->extra) sequence->extra = TC_NEW(decoder->trace->ctx, event_sequence);
   event_sequence *state = sequence->extra;
   if (!state) return;

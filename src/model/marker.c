@@ -3,7 +3,18 @@
 #include "fields.h"
 #include "wire/cursor.h"
 
-static bool take_number(tc_str *rest, int64_t *value) { return tc_str_to_int(tc_str_split(rest, '|'), value); }
+// Plain digits, which nearly all markers have, are read in the one pass that finds their end.
+TC_INLINE bool take_number(tc_str *rest, int64_t *value) {
+  const size_t safe_digits = TC_MIN(rest->size, 9);
+  uint32_t sum = 0;
+  size_t count = 0;
+  for (; count < safe_digits && rest->data[count] - (uint32_t)'0' < 10; count++)
+    sum = sum * 10 + rest->data[count] - '0';
+  if (!count || (count < rest->size && rest->data[count] != '|')) return tc_str_to_int(tc_str_split(rest, '|'), value);
+  *rest = tc_str_skip(*rest, count + 1);
+  *value = sum;
+  return true;
+}
 
 static bool take_name(tc_str *rest, tc_str *name) {
   *name = tc_str_split(rest, '|');
@@ -81,9 +92,18 @@ static bool parse_vendor(const tc_kernel_event *event, vendor_layout layout, tc_
   return kind == 'B' || kind == 'E' || kind == 'C' || kind == 'I';
 }
 
+// tc_find_field, inlined: the call was 4% of an Android trace's time.
+TC_INLINE tc_str printed_text(tc_str print) {
+  tc_str text = {0};
+  tc_cursor cursor = tc_cursor_over(print);
+  for (tc_field field; tc_cursor_next(&cursor, &field);) {
+    if (field.number == PB_PrintFtraceEvent_buf) text = field.bytes;
+  }
+  return text;
+}
+
 bool tc_marker_parse(const tc_kernel_event *event, tc_marker *marker) {
-  if (event->number == PB_FtraceEvent_print)
-    return parse_text(tc_find_field(event->payload, PB_PrintFtraceEvent_buf).bytes, marker);
+  if (event->number == PB_FtraceEvent_print) return parse_text(printed_text(event->payload), marker);
   vendor_layout layout = layout_of(event->number);
   return layout.name && parse_vendor(event, layout, marker);
 }

@@ -28,7 +28,7 @@ void tc_heap_graph_free(tc_heap_graph *graph) {
   tc_free(ctx, graph);
 }
 
-__attribute__((noinline)) static void collect(tc_ctx *ctx, tc_id_list *list, const tc_field *field) {
+TC_NOINLINE static void collect(tc_ctx *ctx, tc_id_list *list, const tc_field *field) {
   tc_values values = tc_values_of(field, TC_WIRE_VARINT);
   for (uint64_t value; tc_values_next(&values, &value);) TC_VEC_PUSH(ctx, list, value);
 }

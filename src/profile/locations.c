@@ -81,7 +81,7 @@ static void name_frame(tc_locations *self, const tc_frame *frame, const tc_mappi
   TC_VEC_PUSH(self->ctx, &self->lines, own);
 }
 
-__attribute__((noinline)) static uint32_t write_frame(tc_locations *self, uint32_t number, const char *tag) {
+TC_NOINLINE static uint32_t write_frame(tc_locations *self, uint32_t number, const char *tag) {
   const tc_stacks *stacks = &self->reader->profiles->stacks;
   const tc_frame *frame = tc_stacks_frame(stacks, number);
   self->lines.count = 0;
@@ -135,7 +135,7 @@ static uint32_t class_label(tc_locations *self, const tc_class_frame *frame, uin
   return tc_catalog_intern(self->catalog, tc_buf_view(&self->text));
 }
 
-__attribute__((noinline)) static uint32_t write_class_frame(tc_locations *self, uint32_t number) {
+TC_NOINLINE static uint32_t write_class_frame(tc_locations *self, uint32_t number) {
   const tc_class_frame *frame = (const tc_class_frame *)tc_pool_get(&self->reader->profiles->class_frames, number).data;
   tc_deobfuscation *names = self->reader->deobfuscation;
   uint32_t real_name =

@@ -116,7 +116,7 @@ TC_INLINE uint32_t resolve(const lookup *in, uint32_t table, uint64_t iid, uint3
   return number;
 }
 
-__attribute__((noinline)) static uint32_t read_frame(const lookup *in, tc_str message) {
+TC_NOINLINE static uint32_t read_frame(const lookup *in, tc_str message) {
   tc_frame frame = {0};
   uint64_t mapping_iid = 0, name_iid = 0, file_iid = 0;
   TC_EACH_FIELD(field, message) {

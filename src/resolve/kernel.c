@@ -220,7 +220,7 @@ static void resolve_stored_other(tc_kernel *kernel, const tc_record *record, tc_
   tc_kernel_resolve_other(kernel, event);
 }
 
-void tc_kernel_resolve(tc_kernel *kernel, const tc_record *record) {
+TC_NOINLINE void tc_kernel_resolve(tc_kernel *kernel, const tc_record *record) {
   const tc_trace *trace = kernel->trace;
   kernel->tracker.now_ns = record->ts_ns;
   if (record->kind > TC_RECORD_FTRACE) {

@@ -351,7 +351,7 @@ TC_INLINE tc_str take_bytes(tc_cursor *cursor) {
   return tc_cursor_bytes(cursor, &bytes) ? bytes : (tc_str){0};
 }
 
-void tc_resolve_track_event(tc_track_events *events, const tc_record *record) {
+TC_NOINLINE void tc_resolve_track_event(tc_track_events *events, const tc_record *record) {
   static const tc_legacy_event NO_LEGACY = {0};
   tc_trace *trace = events->trace;
   uint8_t flags = record->bytes.data[0], type = record->bytes.data[1];

@@ -3,12 +3,11 @@
 
 #include "text/json_scanner.h"
 
-#define TC_EVENT_KEYS(X)                                                                                     \
-  X(ph)                                                                                                      \
-  X(ts)                                                                                                      \
-  X(dur)                                                                                                     \
-  X(pid) X(tid) X(name) X(cat) X(args) X(id) X(id2) X(scope) X(s) X(bp) X(tts) X(tdur) X(bind_id) X(flow_in) \
-      X(flow_out) X(sf) X(esf) X(stack) X(estack) X(cname)
+// clang-format off
+#define TC_EVENT_KEYS(X) \
+  X(ph) X(ts) X(dur) X(pid) X(tid) X(name) X(cat) X(args) X(id) X(id2) X(scope) X(s) X(bp) X(tts) X(tdur) X(bind_id) \
+  X(flow_in) X(flow_out) X(sf) X(esf) X(stack) X(estack) X(cname)
+// clang-format on
 
 typedef struct {
   // Strict JSON without white space.

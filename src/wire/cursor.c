@@ -1,6 +1,6 @@
 #include "wire/cursor.h"
 
-__attribute__((noinline)) const uint8_t *tc_read_long_varint(const uint8_t *at, const uint8_t *end, uint64_t *value) {
+TC_NOINLINE const uint8_t *tc_read_long_varint(const uint8_t *at, const uint8_t *end, uint64_t *value) {
   uint64_t sum = 0;
   unsigned shift = 0;
   // Times and uuids take 7 to 10 bytes. Squeezing the first eight together spares a mispredicted loop.
@@ -22,11 +22,9 @@ __attribute__((noinline)) const uint8_t *tc_read_long_varint(const uint8_t *at, 
   return NULL;
 }
 
-__attribute__((noinline)) bool tc_cursor_next_cold(tc_cursor *cursor, tc_field *field) {
-  return tc_cursor_next(cursor, field);
-}
+TC_NOINLINE bool tc_cursor_next_cold(tc_cursor *cursor, tc_field *field) { return tc_cursor_next(cursor, field); }
 
-__attribute__((noinline)) tc_field tc_find_field(tc_str message, uint32_t number) {
+TC_NOINLINE tc_field tc_find_field(tc_str message, uint32_t number) {
   tc_field found = {0};
   tc_cursor cursor = tc_cursor_over(message);
   for (tc_field field; tc_cursor_next(&cursor, &field);) {

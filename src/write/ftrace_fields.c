@@ -112,7 +112,7 @@ TC_INLINE void put_value(tc_line *line, const tc_kernel_event *event, field_styl
 }
 
 // A field that comes again prints once, in its first place, with its last value.
-static void put_default(tc_line *line, const tc_event_plan *plan, const tc_kernel_event *event) {
+static void put_repeating(tc_line *line, const tc_event_plan *plan, const tc_kernel_event *event) {
   tc_field fields[FIELD_NUMBERS];
   uint8_t order[FIELD_NUMBERS];
   size_t count = 0;
@@ -127,6 +127,25 @@ static void put_default(tc_line *line, const tc_event_plan *plan, const tc_kerne
   for (size_t index = 0; index < count; index++) {
     put_ready(line->out, plan->fields[order[index]].label);
     put_value(line, event, plan->fields[order[index]].style, &fields[order[index]]);
+  }
+}
+
+// Prints each field as it is read, and starts over if one comes again.
+static void put_default(tc_line *line, const tc_event_plan *plan, const tc_kernel_event *event) {
+  size_t start = line->out->size, cut_at = line->cut_at;
+  uint64_t present = 0;
+  tc_cursor cursor = tc_cursor_over(event->payload);
+  for (tc_field field; tc_cursor_next(&cursor, &field);) {
+    if (field.number >= FIELD_NUMBERS || !plan->fields[field.number].style) continue;
+    if (TC_UNLIKELY(present >> field.number & 1)) {
+      line->out->size = start;
+      line->cut_at = cut_at;
+      put_repeating(line, plan, event);
+      return;
+    }
+    present |= (uint64_t)1 << field.number;
+    put_ready(line->out, plan->fields[field.number].label);
+    put_value(line, event, plan->fields[field.number].style, &field);
   }
 }
 

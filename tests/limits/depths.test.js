@@ -4,7 +4,10 @@ import {test} from 'node:test';
 import zlib from 'node:zlib';
 import * as p from '../convert/packets.js';
 import {failure, toJson, toSystrace} from '../convert/support.js';
+import {MIXED} from '../profiles/support.js';
 import {encode, trace} from '../support/encode.js';
+import {runEverywhere} from '../support/run.js';
+import {zstdFrame} from '../unwrap/archives.js';
 
 const wrapped = (times, wrap, innermost) => Array.from({length: times}).reduce((inner) => wrap(inner), innermost);
 const range = (count) => Array.from({length: count}, (_, index) => index);
@@ -117,6 +120,41 @@ test('a snapshot may have 32 clocks', async () => {
     );
   assert.equal((await run(32)).events[0].ts, 101);
   assert.deepEqual((await run(33, {snapshot_over_limit: 1, unknown_clock: 1})).events, []);
+});
+
+test('a route to the trace clock may pass 256 clocks', async () => {
+  const chain = (count) => [
+    p.snapshot([p.BOOTTIME, 100], [200, 0]),
+    range(count - 1).map((index) => p.snapshot([200 + index, 0], [201 + index, 0])),
+    {...p.instant(1, 'a'), timestamp_clock_id: 199 + count},
+  ];
+  assert.equal((await toJson(chain(256))).events[0].ts, 101);
+  assert.deepEqual((await toJson(chain(257), {counters: {unknown_clock: 1}})).events, []);
+});
+
+test('a zstd window may have 128 MiB', async () => {
+  assert.equal((await toJson(zstdFrame([ONE_EVENT], 27))).events.length, 1);
+  assert.match((await failure(zstdFrame([ONE_EVENT], 28), {mode: 'json'})).message, /window past the limit of 128 MiB/);
+});
+
+test('a packet may have 8 payloads', async () => {
+  const run = (count, counters) => {
+    const packet = Buffer.concat(range(count).map((index) => encode('TracePacket', p.instant(1, `event ${index}`))));
+    return toJson([packet], {counters});
+  };
+  const within = await run(8);
+  assert.equal(within.events.length, 8);
+  assert.deepEqual((await run(9, {surplus_payload: 1})).events, within.events);
+});
+
+test('a report may have 50 warnings, and counts the rest', async () => {
+  const run = async (absentDumps) => {
+    const options = {mode: 'profile', heap: 'libc.malloc', pid: 7, timestamps: [1100, ...range(absentDumps)]};
+    const {report} = await runEverywhere(trace(MIXED), options);
+    return [report.warnings.filter((text) => text.includes('no dump at')).length, report.counters.further_warnings];
+  };
+  assert.deepEqual(await run(50), [50, undefined]);
+  assert.deepEqual(await run(51), [50, 1]);
 });
 
 test('CPUs go up to 1023', async () => {

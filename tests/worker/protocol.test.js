@@ -1,20 +1,23 @@
 // The worker in Chromium, as a Perfetto UI page of the default dialect sees it.
 import assert from 'node:assert/strict';
+import {createHash} from 'node:crypto';
 import {test} from 'node:test';
 import {runWasm} from '../support/run.js';
 import {longTrace, SAMPLE} from '../support/traces.js';
 import {askWorker, openPage, outline, workerAfter} from '../support/worker.js';
 
 const failsLater = (failure) => workerAfter(`addEventListener('message', () => setTimeout(() => ${failure}))`);
+// It gives over 140 MiB of output.
+const HUGE = longTrace(130e6, 'x'.repeat(400));
 const page = await openPage({
-  // It gives over 140 MiB of output.
-  '/huge': {body: longTrace(130e6, 'x'.repeat(400))},
+  '/huge': {body: HUGE},
   '/no-wasm/traceconv_bundle.js': workerAfter(''),
   '/bad-wasm/traceconv_bundle.js': workerAfter(''),
   '/bad-wasm/traceconv.wasm': {body: '<!doctype html>'},
   '/dist/throws.js': failsLater(`{throw new Error('thrown')}`),
   '/dist/rejects.js': failsLater(`Promise.reject(new Error('rejected'))`),
   '/dist/no-memory.js': workerAfter('WebAssembly.Memory.prototype.grow = () => {throw new RangeError()}'),
+  '/dist/no-helper.js': workerAfter('self.Worker = class {terminate() {}}'),
   // Every look at the clock finds it time for a status.
   '/dist/fast-clock.js': workerAfter('{let now = 0; performance.now = () => (now += 1000)}'),
 });
@@ -109,6 +112,24 @@ test('truncation keeps the end that was asked for, within 140 MiB', async () => 
   assert.equal(timesOf(start)[0], 4398.046511);
   assert.ok(timesOf(end)[0] > timesOf(start)[0]);
   assert.ok(timesOf(end).at(-1) > timesOf(start).at(-1));
+});
+
+test('a big trace gives what Node gives, with or without a second Worker for the Blobs', async () => {
+  const {output} = await runWasm(HUGE, {mode: 'systrace'});
+  const expected = createHash('sha256').update(output).digest('hex');
+  for (const url of ['/dist/traceconv_bundle.js', '/dist/no-helper.js']) {
+    const digest = await page.evaluate(async (url) => {
+      const worker = new Worker(url);
+      const trace = await (await fetch('/huge')).blob();
+      worker.postMessage({kind: 'ConvertTraceAndDownload', format: 'systrace', trace});
+      const {buffer} = await new Promise((resolve) => {
+        worker.onmessage = ({data}) => (data.error || data.buffer) && resolve(data);
+      });
+      worker.terminate();
+      return new Uint8Array(await crypto.subtle.digest('SHA-256', await buffer.arrayBuffer())).toHex();
+    }, url);
+    assert.equal(digest, expected, url);
+  }
 });
 
 for (const [what, request, pattern, url] of [
