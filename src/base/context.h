@@ -9,7 +9,6 @@
   X(TC_OK, "OK")                  \
   X(TC_BAD_OPTION, "BAD_OPTION")  \
   X(TC_BAD_FORMAT, "BAD_FORMAT")  \
-  X(TC_TRUNCATED, "TRUNCATED")    \
   X(TC_MALFORMED, "MALFORMED")    \
   X(TC_OVER_LIMIT, "OVER_LIMIT")  \
   X(TC_NO_MEMORY, "NO_MEMORY")    \

@@ -24,7 +24,3 @@ uint32_t tc_pool_find(const tc_ctx *ctx, const tc_pool *pool, tc_str text);
 void tc_pool_free(tc_ctx *ctx, tc_pool *pool);
 
 TC_INLINE tc_str tc_pool_get(const tc_pool *pool, uint32_t id) { return id ? pool->strings.items[id - 1] : TC_STR(""); }
-
-static inline size_t tc_pool_bytes(const tc_pool *pool) {
-  return pool->arena.total_bytes + pool->strings.capacity * sizeof(tc_str) + pool->mask * sizeof(tc_pool_slot);
-}

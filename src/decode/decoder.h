@@ -1,7 +1,17 @@
 // A decoder turns one input format into records, in file order. pipeline/load.c has the table of them.
 #pragma once
 
-#include "pipeline/load.h"
+#include "decode/sequences.h"
+#include "job/mode.h"
+#include "model/trace.h"
+
+// Sees each packet of a Perfetto trace in file order, for what the stores do not keep.
+typedef struct {
+  void *self;
+  // Further interned tables to keep. The `memo` of entries, and a sequence's `extra`, are the loader's.
+  uint64_t wanted_tables;
+  void (*packet)(void *self, tc_sequences *sequences, tc_sequence *sequence, const tc_packet *packet, tc_time time);
+} tc_packet_watcher;
 
 typedef struct {
   tc_input *input;

@@ -1,6 +1,7 @@
 // Adds records whose time may not be in the trace clock yet. Those wait in a store of their own until the input ends.
 #pragma once
 
+#include "decode/clocks.h"
 #include "model/trace.h"
 
 typedef struct {

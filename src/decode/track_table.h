@@ -1,6 +1,7 @@
 // Fills the trace's table of tracks: from descriptors, and from the uuids and threads that events mention.
 #pragma once
 
+#include "decode/clocks.h"
 #include "model/trace.h"
 
 typedef struct {

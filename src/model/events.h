@@ -25,7 +25,8 @@ enum { TC_CPUS_PID = INT32_MAX };
 // A slice, an instant, or an event that is neither.
 typedef struct {
   int64_t ts_ns;
-  // As in Trace Event JSON. Slices: 'X' on a thread's stack, else 'b' or 'S'. Instants: 'I', 'R', 'n', 'T' or 'p'.
+  // As in Trace Event JSON. Slices: 'X' on a thread's stack, 'B' on a CPU's, else 'b' or 'S'. Instants: 'I', 'R', 'n',
+  // 'T' or 'p'.
   char phase;
   // Of an 'I': 't', 'p' or 'g'.
   char instant_scope;

@@ -3,7 +3,6 @@
 
 #include "base/limits.h"
 #include "base/pool.h"
-#include "decode/clocks.h"
 #include "model/events.h"
 #include "model/records.h"
 #include "store/store.h"

@@ -1,7 +1,5 @@
 #include "pipeline/load.h"
 
-#include "decode/decoder.h"
-
 static const tc_decoder *const DECODERS[] = {
     [TC_FORMAT_PERFETTO] = &tc_decoder_perfetto,
     [TC_FORMAT_JSON] = &tc_decoder_json,

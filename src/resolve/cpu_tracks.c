@@ -33,8 +33,10 @@ static void resolve_switch(tc_kernel *kernel, const tc_kernel_event *event) {
   if (thread->process != TC_NONE)
     at = tc_print_int(TC_PRINT(at, ",\"pid\":"), trace->identities.processes.items[thread->process].pid);
   at = tc_print_int(TC_PRINT(at, ",\"prio\":"), event->next_prio);
+  // Not an X: a reader that adds ts and dur as doubles finds a run overlapping the next, and speedscope then nests
+  // them.
   tc_slice slice = {.ts_ns = event->ts_ns,
-                    .phase = 'X',
+                    .phase = 'B',
                     .is_marker = true,
                     .place = on_cpu(TC_NONE, thread->process, event->cpu),
                     .name = tc_trace_pooled(trace, thread->name),

@@ -47,7 +47,6 @@ tc_text_reader *tc_text_reader_create(tc_ctx *ctx, tc_input *input) {
 
 void tc_text_reader_keep_empty_events(tc_text_reader *reader) { reader->json.keeps_empty_events = true; }
 tc_json_fault tc_text_reader_liberty(const tc_text_reader *reader) { return reader->json.scanner.liberty; }
-bool tc_text_reader_is_in_json(const tc_text_reader *reader) { return reader->section == JSON; }
 tc_location tc_text_reader_system_trace_place(const tc_text_reader *reader) { return reader->system.place; }
 
 static void start_lines(tc_text_reader *self, bool is_quoted) {

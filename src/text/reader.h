@@ -19,7 +19,5 @@ tc_text_state tc_text_reader_next(tc_text_reader *reader, tc_text_item *item);
 
 // The first thing so far that was accepted although JSON forbids it. An array of events left open is not one.
 tc_json_fault tc_text_reader_liberty(const tc_text_reader *reader);
-// Whether the lines come from the string systemTraceEvents.
-bool tc_text_reader_is_in_json(const tc_text_reader *reader);
 // Where that string starts.
 tc_location tc_text_reader_system_trace_place(const tc_text_reader *reader);

@@ -142,6 +142,8 @@ static void write_begin(void *self, tc_slice *slice) {
   if (slice->phase != 'X' || slice->verbatim.size) write_instant(self, slice);
 }
 
+static char closing_phase(char phase) { return (char)(phase == 'S' ? 'F' : phase == 'B' ? 'E' : 'e'); }
+
 static void write_end(void *self, const tc_slice *slice, const tc_slice_end *end) {
   tc_json_writer *writer = self;
   if (slice->verbatim.size) {
@@ -151,7 +153,7 @@ static void write_end(void *self, const tc_slice *slice, const tc_slice_end *end
   } else if (slice->phase == 'X') {
     bool is_instant = end->ts_ns == slice->ts_ns && !slice->is_marker;
     write_slice(writer, is_instant ? 'I' : 'X', slice, is_instant ? NULL : end, end->args);
-  } else if (!end->is_missing && put_event(writer, slice->phase == 'S' ? 'F' : 'e', slice, end, NULL)) {
+  } else if (!end->is_missing && put_event(writer, closing_phase(slice->phase), slice, end, NULL)) {
     tc_args_print_changes(writer->args, writer->out, slice->args, end->args);
     tc_buf_put_byte(writer->out, '}');
   }

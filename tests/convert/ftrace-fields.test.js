@@ -60,6 +60,11 @@ test('text cannot forge a line, and ends at a NUL', () =>
     [{sched_waking: {comm: 'a\0b', pid: 3}}, 'sched_waking: comm=a'],
   ]));
 
+test('a field that comes again prints once, in its first place, with its last value', () => {
+  const parts = [{comm: 'a\0b', pid: 3}, {comm: 'last'}].map((part) => encode('SchedWakingFtraceEvent', part));
+  return assertLines([[{sched_waking: Buffer.concat(parts)}, 'sched_waking: comm=last pid=3']]);
+});
+
 test('scheduling, clock, binder and memory events have their own formats', () =>
   assertLines([
     [

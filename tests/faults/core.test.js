@@ -79,7 +79,7 @@ for (const [input, options, wholeSizes] of [
       [],
     );
     assert.ok(warned.length > INPUTS[input].length / 4, 'the good part is kept');
-    for (const outcome of Object.keys(others)) assert.match(outcome, /^(same|BAD_FORMAT|TRUNCATED|MALFORMED)$/);
+    for (const outcome of Object.keys(others)) assert.match(outcome, /^(same|BAD_FORMAT|MALFORMED)$/);
   });
 }
 
