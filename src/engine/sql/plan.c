@@ -8,7 +8,9 @@ enum { SAMPLE_ROWS = 256, GUESSED_DISTINCT_STRINGS = 100 };
 
 // Passing over a row that fails a term costs far less than handing it to SQLite, which is the unit.
 static const double SKIPPED_ROW_COST = 0.1;
-static const double SHARE_KEPT_BY_A_TERM = 0.3;
+// Through an index the rows are far apart in memory.
+static const double SKIPPED_LOOKUP_COST = 0.3;
+static const double SHARE_KEPT_BY_A_TERM = 0.3, SHARE_KEPT_BY_A_GLOB = 0.02;
 
 // Ids are dense, so the span of a sample is close to their number.
 static double guess_distinct_values(const tc_column *column, uint32_t row_count) {
@@ -126,8 +128,11 @@ int tc_plan_choose(sqlite3_vtab *base, sqlite3_index_info *info) {
   bool reads_all = examined == self->table->row_count;
   choose_order(self, info, reads_all, &plan);
   double kept = examined * pow(SHARE_KEPT_BY_A_TERM, plan.term_count - !reads_all);
+  for (int term = 0; term < plan.term_count; term++) {
+    if (plan.terms[term].operation == SQLITE_INDEX_CONSTRAINT_GLOB) kept *= SHARE_KEPT_BY_A_GLOB / SHARE_KEPT_BY_A_TERM;
+  }
   info->estimatedRows = 1 + (sqlite3_int64)kept;
-  info->estimatedCost = 1 + kept + examined * SKIPPED_ROW_COST;
+  info->estimatedCost = 1 + kept + examined * (plan.is_lookup ? SKIPPED_LOOKUP_COST : SKIPPED_ROW_COST);
   info->idxStr = write_plan(&plan);
   info->needToFreeIdxStr = true;
   return info->idxStr ? SQLITE_OK : SQLITE_NOMEM;

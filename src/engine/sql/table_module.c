@@ -209,14 +209,31 @@ static int enter_index(cursor *self, tc_virtual_table *table) {
   return SQLITE_OK;
 }
 
+// The first byte settles most rows, and spares a call of memcmp.
+TC_INLINE bool has_prefix(const cursor *self, const filter *term, uint32_t id) {
+  tc_str text = tc_pool_get(self->strings, id);
+  return text.size && text.data[0] == term->prefix[0] &&
+         tc_str_starts_with(text, (tc_str){term->prefix, term->prefix_bytes});
+}
+
+// With fewer strings than rows, it is cheaper to find the span of ids that have a prefix.
+static void narrow_prefixes(cursor *self) {
+  uint32_t string_count = self->strings->strings.count;
+  for (filter *term = self->filters; term < self->filters + self->filter_count; term++) {
+    if (!term->prefix_bytes || string_count > self->left.end - self->left.start) continue;
+    uint32_t first = 1, last = string_count;
+    while (first <= last && !has_prefix(self, term, first)) first++;
+    while (first <= last && !has_prefix(self, term, last)) last--;
+    keep_between(term, first, last);
+    if (first > last) self->left.end = self->left.start;
+  }
+}
+
 TC_INLINE bool passes(const cursor *self, uint32_t row) {
   for (const filter *term = self->filters; term < self->filters + self->filter_count; term++) {
     int64_t cell = tc_column_get(term->column, row);
     if (cell < term->least || cell > term->greatest) return false;
-    if (term->prefix_bytes &&
-        !tc_str_starts_with(tc_pool_get(self->strings, (uint32_t)cell), (tc_str){term->prefix, term->prefix_bytes})) {
-      return false;
-    }
+    if (term->prefix_bytes && !has_prefix(self, term, (uint32_t)cell)) return false;
   }
   return true;
 }
@@ -268,6 +285,7 @@ static int start_search(sqlite3_vtab_cursor *base, int plan_number, const char *
     int column = self->plan.terms[term].column;
     if (table->facts[column].is_sorted) narrow(self, &self->columns[column]);
   }
+  narrow_prefixes(self);
   return next_row(base);
 }
 
