@@ -71,7 +71,7 @@ export function androidTrace(megabytes) {
   );
 }
 
-/** A recording of Chromium, of about 150 MB. */
+/** A recording of Chromium, of 150 to 190 MB, depending on the machine. */
 export const chromeTrace = () =>
   cachedFile('chrome150.pftrace', (file) => runSharedTool('record-trace.mjs', ['large', '90', file]));
 

@@ -15,5 +15,5 @@ export const rows = [
     title: '100 MB Android trace to systrace',
     ...bothWorkers(() => androidTrace(100), ['--format', 'systrace']),
   },
-  {name: 'chrome150-json', title: '150 MB Chrome trace to JSON', ...bothWorkers(chromeTrace, ['--format', 'json'])},
+  {name: 'chrome150-json', title: 'Big Chrome trace to JSON', ...bothWorkers(chromeTrace, ['--format', 'json'])},
 ];

@@ -71,5 +71,5 @@ const row = (name, title, trace) => ({
 export const rows = [
   row('android2', '2 MB Android trace', androidTrace),
   row('android100', '100 MB Android trace', () => androidTrace(100)),
-  row('chrome150', '150 MB Chrome trace', chromeTrace),
+  row('chrome150', 'Big Chrome trace', chromeTrace),
 ];
