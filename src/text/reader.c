@@ -60,9 +60,24 @@ static void start_section(tc_text_reader *self, section next) {
   if (next == LINES) start_lines(self, false);
 }
 
+static void skip_json_banner(tc_text_reader *self) {
+  tc_str start = tc_str_first(tc_input_window(self->input), TC_SNIFF_BYTES);
+  size_t size = tc_sniff_json_banner(start);
+  if (!size) return;
+  for (size_t at = 0; at < size; at++) {
+    if (start.data[at] != '\n') continue;
+    self->position.line++;
+    self->position.line_offset = at + 1;
+  }
+  self->position.offset = size;
+  tc_input_consume(self->input, size);
+  tc_warn(self->ctx, "the JSON starts on line %d; the text above it was skipped", (int)self->position.line);
+}
+
 static void start_file(tc_text_reader *self) {
   tc_format format = tc_input_format(self->input);
   if (!tc_format_is_text(format)) tc_input_refuse(self->input);
+  if (format == TC_FORMAT_JSON) skip_json_banner(self);
   const tc_str byte_order_mark = TC_STR("\xef\xbb\xbf");
   if (tc_str_starts_with(tc_input_window(self->input), byte_order_mark))
     tc_input_consume(self->input, byte_order_mark.size);

@@ -138,6 +138,19 @@ static bool is_ftrace_text(tc_str start) {
   return false;
 }
 
+size_t tc_sniff_json_banner(tc_str start) {
+  tc_str rest = without_lead(start);
+  if (is_json(rest)) return 0;
+  while (rest.size && !is_json(rest)) {
+    tc_str line = tc_str_split(&rest, '\n');
+    if (!is_text(line) || is_systrace_line(line)) return 0;
+    rest = without_lead(rest);
+  }
+  // Logs hold all sorts of JSON, so this must look like a trace.
+  bool is_trace = contains(rest, tc_str_starts_with(rest, TC_STR("{")) ? "\"traceEvents\"" : "\"ph\"");
+  return is_trace ? start.size - rest.size : 0;
+}
+
 static bool is_zlib(tc_str data) {
   return take(&data, "\x78\x9c") || take(&data, "\x78\x01") || take(&data, "\x78\xda") || take(&data, "\x78\x5e");
 }
@@ -170,6 +183,7 @@ tc_format tc_sniff(tc_str start) {
   if (is_json(start)) return TC_FORMAT_JSON;
   if (is_html(start)) return TC_FORMAT_SYSTRACE;
   if (tc_sniff_ctrace_stream(start) < start.size) return TC_FORMAT_CTRACE;
+  if (tc_sniff_json_banner(start)) return TC_FORMAT_JSON;
   if (is_ftrace_text(start)) return TC_FORMAT_SYSTRACE;
   return may_be_perfetto(start) ? TC_FORMAT_PERFETTO : TC_FORMAT_UNKNOWN;
 }

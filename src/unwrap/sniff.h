@@ -6,7 +6,7 @@
 typedef enum {
   TC_FORMAT_UNKNOWN,
   TC_FORMAT_PERFETTO,
-  // It may start with a BOM and white space.
+  // It may start with a BOM, white space and a banner.
   TC_FORMAT_JSON,
   // Ftrace text below any banner, or an HTML page, whose trace may lie megabytes in. It may start with a BOM.
   TC_FORMAT_SYSTRACE,
@@ -27,6 +27,9 @@ bool tc_sniff_is_convincing(tc_str start, tc_format format);
 
 // For a file of unknown format: what it is and what to do about it, to follow "the file is". NULL if that is unclear.
 const char *tc_sniff_obstacle(tc_str start);
+
+// The size of the text above a JSON trace, such as the messages of the program that printed it. 0 if there is none.
+size_t tc_sniff_json_banner(tc_str start);
 
 // Where the zlib stream of a ctrace file starts. The size of `start` if there is none.
 size_t tc_sniff_ctrace_stream(tc_str start);

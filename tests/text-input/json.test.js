@@ -42,6 +42,17 @@ test('every form of the file gives the same events', async () => {
   }
 });
 
+test('a banner above the JSON is skipped with a warning, and counts in the place of an error', async () => {
+  const banner = '\ufeff[INFO] tracing stopped\r\n\r\nwrote 3 events\r\n';
+  for (const json of [`[${listed}]`, JSON.stringify({otherData: {}, traceEvents: EVENTS}, null, 2)]) {
+    const {text, report} = await convert(banner + json);
+    assert.equal(text, (await convert(json)).text);
+    assert.deepEqual(report.warnings, ['the JSON starts on line 4; the text above it was skipped']);
+  }
+  assert.match((await run(`${banner} [{"ph":?`)).error.message, /line 4, column 9/);
+  assert.match((await run(`${banner}{"level":"info"}`)).error.message, /not a trace/);
+});
+
 test('every phase passes through once, paired or not, in time order', async () => {
   const phases = [...'EeFBBXIiRCbbneSTpFstfNODPvV()?'];
   const events = phases.map((ph, index) =>
