@@ -121,6 +121,7 @@ static void update_progress(tc_job *job) {
   const tc_env *env = &job->env;
   double read = job->input_size > 0 ? (double)tc_input_used_bytes(env->input) / (double)job->input_size : 0;
   if (read > 1 || env->later_progress > 0) read = 1;
+  read *= 1 - env->reading_backlog;
   double progress = env->reading_share * read + (1 - env->reading_share) * env->later_progress;
   if (progress > job->progress) job->progress = TC_MIN(progress, 1);
 }

@@ -37,6 +37,8 @@ typedef struct {
   // Reading the input is `reading_share` of the work; `later_progress`, from 0 to 1, is how far the rest has come.
   double reading_share;
   double later_progress;
+  // The part of the work on the input so far that is put off, from 0 to 1.
+  double reading_backlog;
 } tc_env;
 
 typedef struct {

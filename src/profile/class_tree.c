@@ -255,6 +255,14 @@ static void end_phase(tc_tree_search *search) {
   search->done = 0;
 }
 
+double tc_tree_search_progress(const tc_tree_search *search) {
+  static const double STARTS[] = {0, 0, 0.05, 0.15, 0.2, 0.2, 0.9, 1, 1};
+  // The queue grows while it is searched, up to the number of objects.
+  double length = search->phase == SEARCH ? search->graph->objects.count : length_of_phase(search);
+  double start = STARTS[search->phase];
+  return search->done ? start + (STARTS[search->phase + 1] - start) * search->done / length : start;
+}
+
 tc_table *tc_tree_search_step(tc_tree_search *search) {
   tc_ctx *ctx = search->ctx;
   for (search->work = 0; search->phase != FINISHED; search->work++) {

@@ -35,5 +35,7 @@ typedef struct tc_tree_search tc_tree_search;
 
 // Takes over the graph. Frames are added to `frames`, a pool of tc_class_frame.
 tc_tree_search *tc_tree_search_create(tc_heap_graph *graph, tc_pool *frames, bool has_gaps);
+// From 0 to 1.
+double tc_tree_search_progress(const tc_tree_search *search);
 // NULL until the tree is ready. Then the search and the graph are freed.
 tc_table *tc_tree_search_step(tc_tree_search *search);

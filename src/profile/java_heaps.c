@@ -15,6 +15,7 @@ typedef struct {
   uint32_t pid;
   tc_time time;
   uint64_t next_index;
+  uint64_t graph_bytes;
   // NULL if it is only listed.
   tc_heap_graph *graph;
 } stream;
@@ -22,6 +23,7 @@ typedef struct {
 typedef struct {
   tc_profile *profile;
   tc_tree_search *search;
+  uint64_t graph_bytes;
 } ended_graph;
 
 struct tc_java_heaps {
@@ -31,6 +33,7 @@ struct tc_java_heaps {
   TC_VEC(stream) streams;
   TC_VEC(ended_graph) ended;
   size_t bytes_since_pause;
+  uint64_t unsearched_bytes;
 };
 
 tc_java_heaps *tc_java_heaps_create(tc_catalog *catalog, tc_pool *class_frames) {
@@ -47,9 +50,10 @@ static void end_graph(tc_java_heaps *heaps, stream *of, bool is_cut_short) {
   tc_profile *profile = of->has_objects ? tc_catalog_add(catalog, &found) : NULL;
   if (of->graph && profile) {
     tc_tree_search *search = tc_tree_search_create(of->graph, heaps->class_frames, of->has_gaps);
-    if (search) TC_VEC_PUSH(catalog->ctx, &heaps->ended, (ended_graph){profile, search});
+    if (search) TC_VEC_PUSH(catalog->ctx, &heaps->ended, (ended_graph){profile, search, of->graph_bytes});
   } else if (of->graph) {
     tc_heap_graph_free(of->graph);
+    heaps->unsearched_bytes -= of->graph_bytes;
   }
   *of = (stream){0};
 }
@@ -84,6 +88,8 @@ void tc_java_heaps_add(tc_java_heaps *heaps, const tc_sequence *sequence, tc_str
   if (of->graph) {
     tc_heap_graph_add(of->graph, heap_graph);
     heaps->bytes_since_pause += heap_graph.size;
+    heaps->unsearched_bytes += heap_graph.size;
+    of->graph_bytes += heap_graph.size;
   }
   if (!is_continued) end_graph(heaps, of, false);
 }
@@ -102,6 +108,13 @@ bool tc_java_heaps_work(tc_java_heaps *heaps) {
   if (!heaps->ended.count) return false;
   ended_graph *next = &TC_VEC_LAST(&heaps->ended);
   next->profile->content = tc_tree_search_step(next->search);
-  if (next->profile->content) heaps->ended.count--;
-  return heaps->ended.count > 0;
+  if (!next->profile->content) return true;
+  heaps->unsearched_bytes -= next->graph_bytes;
+  return --heaps->ended.count > 0;
+}
+
+double tc_java_heaps_unsearched_bytes(const tc_java_heaps *heaps) {
+  if (!heaps->ended.count) return (double)heaps->unsearched_bytes;
+  const ended_graph *next = &TC_VEC_LAST(&heaps->ended);
+  return (double)heaps->unsearched_bytes - (double)next->graph_bytes * tc_tree_search_progress(next->search);
 }

@@ -13,3 +13,5 @@ void tc_java_heaps_add(tc_java_heaps *heaps, const tc_sequence *sequence, tc_str
 void tc_java_heaps_end(tc_java_heaps *heaps);
 // Returns whether there is more to do.
 bool tc_java_heaps_work(tc_java_heaps *heaps);
+// For progress: how much of the graphs that have been read is still to be searched.
+double tc_java_heaps_unsearched_bytes(const tc_java_heaps *heaps);

@@ -1,11 +1,15 @@
 #include "profile/reader.h"
 
+// Of the time that a heap graph takes to read and to search.
+static const double SHARE_OF_SEARCHING = 0.4;
+
 tc_profile_reader *tc_profile_reader_create(tc_env *env, const tc_profile_filter *filter) {
   tc_ctx *ctx = env->ctx;
   tc_profile_reader *reader = TC_NEW(ctx, tc_profile_reader);
   tc_profiles *profiles = tc_profiles_create(ctx, tc_sequences_create(ctx, TC_PROFILE_TABLES), filter);
   if (!reader || !profiles) return NULL;
-  *reader = (tc_profile_reader){.packets = tc_packets_create(ctx, env->input),
+  *reader = (tc_profile_reader){.env = env,
+                                .packets = tc_packets_create(ctx, env->input),
                                 .profiles = profiles,
                                 .symbols.catalog = &profiles->catalog,
                                 .deobfuscation = tc_deobfuscation_create(&profiles->catalog)};
@@ -27,6 +31,7 @@ static void read_packet(tc_profile_reader *reader, const tc_packet *packet) {
   if (!reader->profiles->catalog.filter) return;
   for (uint32_t index = 0; index < packet->payload_count; index++) {
     tc_str bytes = packet->payloads[index].bytes;
+    reader->payload_bytes += bytes.size;
     switch (packet->payloads[index].number) {
       case PB_TracePacket_module_symbols: tc_symbol_lines_add_packet(&reader->symbols, bytes); break;
       case PB_TracePacket_deobfuscation_mapping: tc_deobfuscation_add_packet(reader->deobfuscation, bytes); break;
@@ -37,7 +42,7 @@ static void read_packet(tc_profile_reader *reader, const tc_packet *packet) {
   }
 }
 
-tc_step tc_profile_reader_step(tc_profile_reader *reader) {
+static tc_step read_some(tc_profile_reader *reader) {
   while (!reader->has_input_ended) {
     tc_step step = tc_profiles_work(reader->profiles);
     if (step != TC_STEP_DONE) return step;
@@ -51,4 +56,11 @@ tc_step tc_profile_reader_step(tc_profile_reader *reader) {
     }
   }
   return tc_profiles_finish(reader->profiles);
+}
+
+tc_step tc_profile_reader_step(tc_profile_reader *reader) {
+  tc_step step = read_some(reader);
+  double unsearched = tc_java_heaps_unsearched_bytes(reader->profiles->java_heaps);
+  reader->env->reading_backlog = unsearched > 0 ? SHARE_OF_SEARCHING * unsearched / (double)reader->payload_bytes : 0;
+  return step;
 }

@@ -5,6 +5,7 @@
 #include "symbols/deobfuscation.h"
 
 typedef struct {
+  tc_env *env;
   tc_packets *packets;
   tc_profiles *profiles;
   tc_symbol_lines symbols;
@@ -12,6 +13,7 @@ typedef struct {
   // Set this to resolve frames that no profile uses too, such as those of Chrome's samples and of track events.
   bool wants_every_frame;
   bool has_input_ended;
+  uint64_t payload_bytes;
 } tc_profile_reader;
 
 // Without a filter, profiles are only listed.

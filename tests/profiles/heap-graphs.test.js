@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import {test} from 'node:test';
 import {writeHeapGraph} from '../../bench/heap-profiles.js';
+import {finishJob} from '../../js/core/job.js';
+import {startJob} from '../../js/node/host.js';
 import {trace} from '../support/encode.js';
 import {tempFile} from '../support/run.js';
 import {heapGraph, on, profilesOf} from './support.js';
@@ -188,6 +190,18 @@ async function convertChain(length) {
   const depth = Math.max(...Object.keys(stacks).map((stack) => stack.split(';').length));
   return {stacks, counters, depth, objects: Object.values(stacks).reduce((sum, [count]) => sum + count, 0)};
 }
+
+test('progress goes on while a graph is searched', async (t) => {
+  const file = tempFile('');
+  writeHeapGraph(file, 300_000, 100);
+  // With this clock, every step reports.
+  let now = 0;
+  t.mock.method(performance, 'now', () => (now += 1000));
+  const stepsAt = new Map();
+  const onProgress = ({fraction}) => stepsAt.set(fraction, (stepsAt.get(fraction) ?? 0) + 1);
+  await finishJob(startJob(file, {mode: 'profile'}, {onProgress}));
+  assert.ok(stepsAt.size > 40 && Math.max(...stepsAt.values()) < 8, String([...stepsAt]));
+});
 
 test('a long chain keeps its whole stacks', async () => {
   const {depth, objects, counters} = await convertChain(700);
