@@ -117,6 +117,13 @@ TC_INLINE uint8_t *tc_copy(uint8_t *to, const uint8_t *from, size_t size) {
   return to + size;
 }
 
+// Zeroes a struct of 16 bytes or more that each event needs. An initialiser would become memory.fill, which also leaves
+// the compiled code, and took 2% of a Chrome trace's time. Only volatile stores are not merged into that again.
+TC_INLINE void tc_zero(void *value, size_t size) {
+  typedef uint8_t lanes __attribute__((vector_size(16), aligned(1), may_alias));
+  for (size_t at = 0; at < size; at += 16) *(volatile lanes *)((uint8_t *)value + TC_MIN(at, size - 16)) = (lanes){0};
+}
+
 // Sums of times from a trace may overflow; these wrap where plain arithmetic would be undefined.
 TC_INLINE int64_t tc_wrapping_add(int64_t a, int64_t b) { return (int64_t)((uint64_t)a + (uint64_t)b); }
 TC_INLINE int64_t tc_wrapping_sub(int64_t a, int64_t b) { return (int64_t)((uint64_t)a - (uint64_t)b); }

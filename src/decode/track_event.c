@@ -404,7 +404,8 @@ TC_NOINLINE static void decode_event(tc_event_decoder *decoder, const tc_sequenc
   static const tc_legacy_event NO_LEGACY = {0};
   tc_trace *trace = decoder->trace;
   event_sequence *state = sequence->extra;
-  event_parts parts = {0};
+  event_parts parts;
+  tc_zero(&parts, sizeof parts);
   start_event(decoder, sequence);
   read_parts(decoder, event, &parts);
   if (!packet->has_sequence_id || (!parts.ns.given && !packet->has_timestamp) ||

@@ -80,13 +80,21 @@ static vendor_layout layout_of(uint32_t number) {
 }
 
 static bool parse_vendor(const tc_kernel_event *event, vendor_layout layout, tc_marker *marker) {
-  tc_field type = tc_find_field(event->payload, layout.type), begins = tc_find_field(event->payload, layout.begins);
-  uint64_t kind = type.number ? type.value : !begins.number ? 0 : begins.value ? 'B' : 'E';
+  uint64_t type = 0, begins = 0;
+  bool has_type = false;
+  *marker = (tc_marker){0};
+  tc_cursor cursor = tc_cursor_over(event->payload);
+  for (tc_field field; tc_cursor_next(&cursor, &field);) {
+    if (field.number == layout.pid) marker->pid = (int32_t)field.value;
+    if (field.number == layout.name) marker->name = field.bytes;
+    if (field.number == layout.value) marker->value = (int64_t)field.value;
+    if (field.number == layout.begins) begins = field.value ? 'B' : 'E';
+    if (field.number == layout.type) type = field.value;
+    has_type |= field.number == layout.type;
+  }
+  uint64_t kind = has_type ? type : begins;
   if (event->number == PB_FtraceEvent_zero) kind = kind & 1 ? 'B' : kind & 2 ? 'E' : kind & 4 ? 'C' : 0;
-  *marker = (tc_marker){.kind = (char)(kind & 0x7f),
-                        .pid = (int32_t)tc_find_field(event->payload, layout.pid).value,
-                        .name = tc_find_field(event->payload, layout.name).bytes,
-                        .value = (int64_t)tc_find_field(event->payload, layout.value).value};
+  marker->kind = (char)(kind & 0x7f);
   // This driver writes the tid where the pid belongs.
   if (event->number == PB_FtraceEvent_dpu_tracing_mark_write && kind != 'C') marker->pid = 0;
   return kind == 'B' || kind == 'E' || kind == 'C' || kind == 'I';

@@ -235,7 +235,10 @@ TC_NOINLINE void tc_kernel_resolve(tc_kernel *kernel, const tc_record *record) {
     tc_count(trace->ctx, &BEFORE_START);
     return;
   }
-  tc_kernel_event event = {.ts_ns = record->ts_ns, .is_unsettled = record->ts_ns < trace->ftrace_settled_ns};
+  tc_kernel_event event;
+  tc_zero(&event, sizeof event);
+  event.ts_ns = record->ts_ns;
+  event.is_unsettled = record->ts_ns < trace->ftrace_settled_ns;
   if (record->kind == TC_RECORD_FTRACE) {
     resolve_stored_other(kernel, record, &event);
   } else if (record->kind == TC_RECORD_COMPACT_WAKING) {

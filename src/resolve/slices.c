@@ -72,7 +72,7 @@ static tc_open_slice *push(tc_slices *slices, tc_stack *stack, const tc_slice *s
     if (!TC_VEC_PUSH(ctx, &stack->slots, (tc_open_slice){0})) return NULL;
   }
   tc_open_slice *open = &stack->slots.items[stack->depth];
-  open->slice = *slice;
+  tc_copy((uint8_t *)&open->slice, (const uint8_t *)slice, sizeof *slice);
   open->is_complete = is_complete;
   tc_slice *copy = &open->slice;
   if (is_complete) copy->args = copy->verbatim = (tc_str){0};

@@ -357,9 +357,14 @@ TC_NOINLINE void tc_resolve_track_event(tc_track_events *events, const tc_record
   uint8_t flags = record->bytes.data[0], type = record->bytes.data[1];
   tc_cursor cursor = {record->bytes.data + 2, record->bytes.data + record->bytes.size};
   uint32_t track = (uint32_t)tc_record_varint(&cursor), sequence_track = (uint32_t)tc_record_varint(&cursor);
-  event_state event = {events, &trace->tracks.items[track], &NO_LEGACY, .has_empty_name = flags & TC_HAS_EMPTY_NAME,
-                       .slice = {.ts_ns = record->ts_ns}};
+  event_state event;
+  tc_zero(&event, sizeof event);
+  event.events = events;
+  event.track = &trace->tracks.items[track];
+  event.legacy = &NO_LEGACY;
+  event.has_empty_name = flags & TC_HAS_EMPTY_NAME;
   tc_slice *slice = &event.slice;
+  slice->ts_ns = record->ts_ns;
   slice->name = tc_lookup_rename(trace, TC_LOOKUP_SLICE_NAME, tc_text_decode(trace, &cursor));
   slice->category = tc_text_decode(trace, &cursor);
   tc_legacy_event legacy;
