@@ -72,3 +72,15 @@ export function launchChromium(origin, settings) {
   ];
   return chromium.launchPersistentContext('', {...settings, executablePath, args: ['--disable-gpu', ...offline]});
 }
+
+/** The peak RSS of the largest renderer, which is the tab's. Linux only. @param {import('playwright-core').BrowserContext} context */
+export async function tabPeakMiB(context) {
+  const session = await /** @type {import('playwright-core').Browser} */ (context.browser()).newBrowserCDPSession();
+  const renderers = (await session.send('SystemInfo.getProcessInfo')).processInfo.filter(
+    ({type}) => type === 'renderer',
+  );
+  const peaksKiB = renderers.map(({id}) =>
+    Number(/VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${id}/status`, 'utf8'))?.[1]),
+  );
+  return Math.max(...peaksKiB) / 1024;
+}

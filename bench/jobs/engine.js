@@ -1,7 +1,7 @@
 // The SQL engine in Chromium, against the reference's: the time to load a trace, and then that of each query.
 import fs from 'node:fs';
 import path from 'node:path';
-import {launchChromium, serve} from '../../tools/chromium.js';
+import {launchChromium, serve, tabPeakMiB} from '../../tools/chromium.js';
 import {androidTrace, chromeTrace, referenceFile, ROOT, sharedFile} from '../inputs.js';
 
 /** @import {Measurement, Row} from '../row.js' */
@@ -12,18 +12,6 @@ function readQueries() {
   return Object.fromEntries(
     files.map((file) => [path.basename(file, '.sql'), fs.readFileSync(path.join(folder, file), 'utf8')]),
   );
-}
-
-/** Of the largest renderer, which is the tab's. @param {import('playwright-core').BrowserContext} context */
-async function peakMiB(context) {
-  const session = await /** @type {import('playwright-core').Browser} */ (context.browser()).newBrowserCDPSession();
-  const renderers = (await session.send('SystemInfo.getProcessInfo')).processInfo.filter(
-    ({type}) => type === 'renderer',
-  );
-  const peaksKiB = renderers.map(({id}) =>
-    Number(/VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${id}/status`, 'utf8'))?.[1]),
-  );
-  return Math.max(...peaksKiB) / 1024;
 }
 
 /** @param {string} wasm The engine's, beside its engine_bundle.js. @param {string} trace @returns {Promise<Measurement>} */
@@ -51,7 +39,7 @@ async function runEngine(wasm, trace) {
         [`${name}: rows`, rowCount],
       ]);
       const details = {'wasm, KB': fs.statSync(wasm).size / 1e3, ...Object.fromEntries(figures)};
-      return {wallMs: loadMs, peakMiB: await peakMiB(context), inputBytes: fs.statSync(trace).size, details};
+      return {wallMs: loadMs, peakMiB: await tabPeakMiB(context), inputBytes: fs.statSync(trace).size, details};
     } finally {
       await context.close();
     }

@@ -11,6 +11,16 @@ const MAX_MOUNTED_BYTES = 64 << 20;
 const SLICE_BYTES = 2 << 20;
 const SLICES_AHEAD = 2;
 
+const {port1: bin, port2: closedEnd} = new MessageChannel();
+closedEnd.close();
+
+/**
+ * Frees a buffer at once. After `buffer.transfer(0)` Chromium still holds the bytes but no longer counts them, so
+ * it does not collect them and the tab grows by the size of the input.
+ * @param {ArrayBuffer} buffer
+ */
+const discard = (buffer) => bin.postMessage(null, [buffer]);
+
 /** @param {import('../core/instance.js').Instance} core @param {Blob} blob @returns {Source} */
 function mountedSource({FS, WORKERFS}, blob) {
   FS.mkdir('/input');
@@ -41,7 +51,7 @@ function slicedSource(blob) {
       const buffer = await /** @type {Promise<ArrayBuffer>} */ (readings.shift());
       const size = buffer.byteLength;
       room.set(new Uint8Array(buffer));
-      buffer.transfer?.(0);
+      discard(buffer);
       return size;
     },
   };
