@@ -15,6 +15,6 @@ $(eval $(call engine_variant,coverage,o))
 $(COVERAGE_PROGRAMS):
 	@$(COVERAGE_CC) $(COVERAGE_FLAGS) $^ $(NATIVE_LIBS) -o $@
 
-coverage: all $(COVERAGE_PROGRAMS)
+coverage: all sample package demo-site $(COVERAGE_PROGRAMS)
 	node tools/coverage.js $(filter-out tests/fuzz/%,$(TESTS))
 .PHONY: coverage
