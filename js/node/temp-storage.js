@@ -15,6 +15,7 @@ export function openTempStorage() {
     read(offset, room) {
       if (fs.readSync(fd, room, 0, room.length, offset) !== room.length) throw new Error(`${file} was cut short`);
     },
-    close: () => fs.closeSync(fd),
+    // Freeing 450 MB of it took 400 ms, which a cancel should not wait for. Nothing is lost if it fails.
+    close: () => fs.close(fd, () => {}),
   };
 }

@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {PassThrough} from 'node:stream';
 import {test} from 'node:test';
+import {setTimeout} from 'node:timers/promises';
 import {pathToFileURL} from 'node:url';
 import * as api from 'traceconv-wasm';
 import {ROOT, tempDir, tempFile} from '../support/run.js';
@@ -52,14 +53,19 @@ test('an abort destroys a Node stream that is waiting for data', async () => {
 test('no file stays open after success, failure or cancel, spilling included', async () => {
   const [long, text] = [tempFile(LONG), tempFile('Dear diary,')];
   const countOpenFiles = () => fs.readdirSync('/dev/fd').length;
+  // A scratch file closes in the background.
+  const settle = async (expected) => {
+    for (let tries = 0; tries < 500 && countOpenFiles() !== expected; tries++) await setTimeout(10);
+    return countOpenFiles();
+  };
   const before = countOpenFiles();
   assert.equal(await digest(convert(long, {memory: '1M'}).stream), await digestInNode(LONG, 'json'));
   await assert.rejects(convert(text).report);
   const reader = convert(long, {memory: '1M'}).stream.getReader();
   await reader.read();
-  assert.equal(countOpenFiles(), before + 2, 'the input and the scratch file');
+  assert.equal(await settle(before + 2), before + 2, 'the input and the scratch file');
   await reader.cancel();
-  assert.equal(countOpenFiles(), before);
+  assert.equal(await settle(before), before);
 });
 
 test('setAssets takes the wasm as a path or as bytes', async (t) => {
