@@ -71,7 +71,7 @@ export function androidTrace(megabytes) {
   );
 }
 
-/** A recording of Chromium, of 150 to 190 MB, depending on the machine. */
+/** A recording of Chromium, of 150 MB or more, depending on the machine. */
 export const chromeTrace = () =>
   cachedFile('chrome150.pftrace', (file) => runSharedTool('record-trace.mjs', ['large', '90', file]));
 
