@@ -74,10 +74,10 @@ build/generated/%.pb-c.c: protos/%.proto | $(PROTOC_READY)
 write_if_changed = mkdir -p $(@D) && printf '%b\n' '$(1)' >$@.new && { cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
 
 # Each module's table of modes. The converter is what a viewer loads, so what only the command line needs stays out.
-MODES_traceconv := $(basename $(notdir $(wildcard src/modes/*.c)))
+MODES_traceconv := $(basename $(notdir $(wildcard src/modes/converter/*.c)))
 MODES_traceconv_tools := $(basename $(notdir $(wildcard src/modes/tools/*.c)))
 MODES_native := $(MODES_traceconv) $(MODES_traceconv_tools)
-MODE_TABLE = \#include "job/mode.h"\n$(MODES_$*:%=extern const tc_mode tc_mode_%;)\n \
+MODE_TABLE = \#include "modes/mode.h"\n$(MODES_$*:%=extern const tc_mode tc_mode_%;)\n \
   const tc_mode *const tc_modes[] = {$(MODES_$*:%=&tc_mode_%,) NULL};
 build/generated/modes_%.c: FORCE
 	@$(call write_if_changed,$(MODE_TABLE))
@@ -85,7 +85,7 @@ build/generated/modes_%.c: FORCE
 # ---- Objects: one source list, and a folder for each variant
 
 # The engine is a module of its own, and brings its own list.
-CORE_SOURCES := $(filter-out src/engine/%,$(wildcard src/*/*.c src/*/*/*.c))
+CORE_SOURCES := $(filter-out src/engine/%,$(wildcard src/*/*.c src/*/*/*.c src/*/*/*/*.c))
 INCLUDES := -Isrc -isystem build/generated $(LIBRARY_FLAGS)
 WARNINGS := -std=c11 -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers $(WERROR)
 objects_of = $(patsubst %.c,build/$(1)/%.o,$(CORE_SOURCES) $(GENERATED) $(LIBRARY_SOURCES:%=cache/%))
@@ -109,10 +109,11 @@ $(eval $(call variant,sanitized,NATIVE_CC,$(SANITIZERS)))
 $(eval $(call variant,optimised,NATIVE_CC,-g -O2))
 
 # What no profile shows is compiled for size.
-COLD := cache/cjson-% cache/protobuf-c-% cache/zlib-1.3.1/deflate.o cache/zlib-1.3.1/trees.o build/% src/job/% src/symbols/% \
-  src/pipeline/% src/cut/selection.o src/cut/held.o src/wire/schema.o src/write/json_file.o \
-  $(addprefix src/decode/,annexes.o system.o timed.o track_table.o) \
-  $(addprefix src/resolve/,cpu_tracks.o descriptions.o memory_dumps.o process_tree.o)
+COLD := cache/cjson-% cache/protobuf-c-% cache/zlib-1.3.1/deflate.o cache/zlib-1.3.1/trees.o build/% src/job/% \
+  src/modes/job.o src/profile/symbols/% src/pipeline/convert.o src/pipeline/load.o src/timeline/cut/selection.o \
+  src/timeline/cut/held.o src/wire/schema.o src/output/json/file.o src/input/track_event/track_table.o \
+  src/input/kernel/cpu_tracks.o \
+  $(addprefix src/input/perfetto/,annexes.o system.o timed.o descriptions.o memory_dumps.o process_tree.o)
 $(addprefix build/wasm/,$(COLD)): FOR_SIZE := -Oz
 
 # ---- wasm modules
@@ -170,7 +171,7 @@ conform: all
 	@test -x $(SHARED)/tools/conform.py || { echo "error: no conformance kit in $(SHARED); set SHARED=DIR" >&2; exit 1; }
 	$(SHARED)/tools/conform.py --cli 'node js/cli.js' $(SUITES)
 
-C_FILES := $(wildcard src/*/*.[ch] src/*/*/*.[ch] wasm/*.[ch] tests/*/*.[ch])
+C_FILES := $(wildcard src/*/*.[ch] src/*/*/*.[ch] src/*/*/*/*.[ch] wasm/*.[ch] tests/*/*.[ch])
 TIDY_FILES := $(filter-out wasm/%,$(filter %.c,$(C_FILES)))
 
 build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(LIBRARIES_READY) $(GENERATED)

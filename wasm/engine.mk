@@ -32,7 +32,7 @@ $(SQLITE_NATIVE): | $(SQLITE)/sqlite3.c
 
 # ---- The engine
 
-IMPORT_SOURCES := $(wildcard $(patsubst %,src/%/*.c,base unwrap wire decode model store resolve engine/import)) \
+IMPORT_SOURCES := $(wildcard $(patsubst %,src/%/*.c,base wire timeline timeline/store input/* engine/import)) \
   src/profile/heap_dumps.c src/profile/stacks.c
 build/generated/anomalies.c: tools/list-anomalies.js $(IMPORT_SOURCES)
 	@mkdir -p $(@D)
@@ -41,7 +41,7 @@ build/generated/anomalies.c: tools/list-anomalies.js $(IMPORT_SOURCES)
 ENGINE_SOURCES := $(wildcard src/engine/*.c src/engine/*/*.c) build/generated/anomalies.c
 # The job and its modes stay out, since they need a table of modes.
 engine_objects_of = $(ENGINE_SOURCES:%.c=build/$(1)/%.o) \
-  $(filter-out build/$(1)/src/job/job.o build/$(1)/src/modes/%,$(call objects_of,$(1)))
+  $(filter-out build/$(1)/src/modes/%,$(call objects_of,$(1)))
 
 ENGINE_INCLUDES := -isystem $(SQLITE) -DTC_VERSION='"$(shell sed -n 's/^  "version": "\(.*\)",$$/\1/p' package.json)"'
 ENGINE_C := $(basename $(ENGINE_SOURCES) wasm/engine_exports.c $(wildcard tests/engine/*.c))

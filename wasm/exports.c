@@ -2,7 +2,7 @@
 #include <emscripten.h>
 #include <stdlib.h>
 
-#include "job/job.h"
+#include "modes/job.h"
 
 // Offsets cross as doubles, which are exact far past any file's size.
 // clang-format off

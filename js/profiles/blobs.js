@@ -20,7 +20,7 @@ function listOf(given, option) {
 }
 
 /**
- * Gives the job's options for these files, and the hook that answers its questions (see src/symbols/symbolizer.h).
+ * Gives the job's options for these files, and the hook that answers its questions (see src/profile/symbols/symbolizer.h).
  * @param {SymbolSources} sources
  */
 export function lendBlobs({symbolFiles, proguardMaps}) {

@@ -74,7 +74,7 @@ export function openMaps(flags = []) {
 }
 
 /**
- * Answers the questions of src/symbols/symbolizer.h. Undefined if no place to search is given.
+ * Answers the questions of src/profile/symbols/symbolizer.h. Undefined if no place to search is given.
  * @param {string[] | undefined} flags
  * @param {AbortSignal} signal
  */

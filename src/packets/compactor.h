@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "unwrap/packets.h"
+#include "input/perfetto/packets.h"
 
 typedef struct tc_compactor tc_compactor;
 

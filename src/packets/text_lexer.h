@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "unwrap/input.h"
+#include "input/unwrap/input.h"
 
 enum { TC_MAX_WORD_BYTES = 1024 };
 

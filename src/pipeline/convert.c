@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
-#include "cut/filter.h"
-#include "cut/truncation.h"
 #include "pipeline/load.h"
+#include "timeline/cut/filter.h"
+#include "timeline/cut/truncation.h"
 
 // The legacy viewer opens a file of this size in reasonable time.
 enum { DEFAULT_MAX_BYTES = 140 << 20 };

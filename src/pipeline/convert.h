@@ -1,8 +1,8 @@
 // A whole conversion: loads the trace, learns its threads, measures the output if it must be truncated, and writes it.
 #pragma once
 
-#include "job/mode.h"
-#include "write/writer.h"
+#include "job/env.h"
+#include "timeline/consumer.h"
 
 typedef struct tc_conversion tc_conversion;
 

@@ -1,7 +1,7 @@
-// The first half of a conversion: reads the input, of any format, into a trace. Then resolve/replay.h takes over.
+// The first half of a conversion: reads the input, of any format, into a trace. Then pipeline/replay.h takes over.
 #pragma once
 
-#include "decode/decoder.h"
+#include "input/decoder.h"
 
 typedef struct tc_loader tc_loader;
 

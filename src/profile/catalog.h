@@ -6,8 +6,8 @@
 #include "base/buffer.h"
 #include "base/map.h"
 #include "base/pool.h"
-#include "decode/clocks.h"
-#include "unwrap/packets.h"
+#include "input/perfetto/clocks.h"
+#include "input/perfetto/packets.h"
 
 // The last two are for filters only.
 typedef enum {

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/buffer.h"
-#include "job/mode.h"
+#include "job/env.h"
 
 // The values of a heap profile's sample, in their order in its file.
 enum { TC_TOTAL_COUNT, TC_TOTAL_BYTES, TC_UNRELEASED_COUNT, TC_UNRELEASED_BYTES, TC_HEAP_VALUES };

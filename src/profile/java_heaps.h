@@ -2,7 +2,7 @@
 // take memory. A profile's content is its tree.
 #pragma once
 
-#include "decode/sequences.h"
+#include "input/perfetto/sequences.h"
 #include "profile/class_tree.h"
 
 typedef struct tc_java_heaps tc_java_heaps;

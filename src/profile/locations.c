@@ -1,8 +1,8 @@
 #include "profile/locations.h"
 
 #include "profile/annotations.h"
+#include "profile/symbols/demangle.h"
 #include "profile/text.h"
-#include "symbols/demangle.h"
 
 // Locations are numbered through all files, so that a new file need not clear these. One counts for the open file if
 // it is above `before_file`.

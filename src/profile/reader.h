@@ -2,7 +2,7 @@
 #pragma once
 
 #include "profile/profiles.h"
-#include "symbols/deobfuscation.h"
+#include "profile/symbols/deobfuscation.h"
 
 typedef struct {
   tc_env *env;

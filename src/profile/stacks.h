@@ -2,8 +2,8 @@
 // number from 1, so memory follows the distinct stacks and not the trace.
 #pragma once
 
-#include "decode/sequences.h"
 #include "fields.h"
+#include "input/perfetto/sequences.h"
 #include "profile/catalog.h"
 
 #define TC_PROFILE_TABLES                                                                                              \

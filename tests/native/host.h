@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "job/job.h"
+#include "modes/job.h"
 
 typedef struct {
   const char *options_json;

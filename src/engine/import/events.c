@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "engine/import/tracks.h"
 #include "fields.h"
-#include "model/task_state.h"
+#include "timeline/task_state.h"
 
 static const tc_anomaly MISSED_SWITCH = {"sched_switch_missed",
                                          "runs of a thread whose closing switch is missing, left without an end"};

@@ -1,8 +1,8 @@
 // Fills heap_profile_allocation from heapprofd's dumps.
 #pragma once
 
-#include "decode/sequences.h"
 #include "engine/import/writer.h"
+#include "input/perfetto/sequences.h"
 
 typedef struct tc_heap_rows tc_heap_rows;
 

@@ -4,7 +4,7 @@
 #include "engine/import/packets.h"
 #include "engine/import/tracks.h"
 #include "engine/tables/time_order.h"
-#include "resolve/replay.h"
+#include "pipeline/replay.h"
 
 struct tc_import {
   tc_env env;

@@ -47,5 +47,6 @@ static inline tc_str tc_arg_list_text(const tc_arg_list *list, tc_arg_text text)
 // Adds `value`, with copies of the three texts.
 void tc_arg_list_add(tc_arg_list *list, tc_str key, tc_str flat_key, tc_arg value, tc_str string);
 
-// Adds the leaves of an object as args/args.h prints it in the style TC_ARGS_TYPED. A NUL must follow the text.
+// Adds the leaves of an object as output/json/args.h prints it in the style TC_ARGS_TYPED. A NUL must follow
+// the text.
 void tc_arg_list_add_tree(tc_arg_list *list, tc_str prefix, tc_str object);

@@ -1,7 +1,7 @@
 #include "engine/tables/arg_sets.h"
 
-#include "args/args.h"
 #include "fields.h"
+#include "output/json/args.h"
 
 // A set is a byte with its form, and then varints and lengths with bytes.
 typedef enum {

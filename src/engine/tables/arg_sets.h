@@ -4,7 +4,7 @@
 
 #include "engine/tables/arg_list.h"
 #include "engine/tables/column.h"
-#include "model/trace.h"
+#include "timeline/trace.h"
 
 typedef struct tc_arg_sets tc_arg_sets;
 

@@ -1,5 +1,5 @@
 // A trace in protobuf's text format, as a binary one.
-#include "job/mode.h"
+#include "modes/mode.h"
 #include "packets/text_parser.h"
 
 enum { TOKENS_PER_STEP = 1 << 16 };

@@ -1,8 +1,8 @@
 // Says what the legacy viewer's importer would make of a JSON trace. The result is the report.
 // For another format the report has no "counts", and only the start of the input has been read.
-#include "check/parts.h"
-#include "job/mode.h"
-#include "text/reader.h"
+#include "input/text/reader.h"
+#include "inspect/check/parts.h"
+#include "modes/mode.h"
 
 // The longest string in V8. The viewer reads a trace into one.
 static const uint64_t VIEWER_MAX_BYTES = (1 << 29) - 24;

@@ -5,7 +5,7 @@
 
 #include "base/limits.h"
 #include "fields.h"
-#include "job/mode.h"
+#include "modes/mode.h"
 #include "packets/compactor.h"
 #include "packets/compressor.h"
 #include "wire/encode.h"

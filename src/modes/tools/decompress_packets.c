@@ -1,7 +1,7 @@
 // The trace again, with the content of each compressed packet in its place.
 #include "fields.h"
-#include "job/mode.h"
-#include "unwrap/packets.h"
+#include "input/perfetto/packets.h"
+#include "modes/mode.h"
 #include "wire/encode.h"
 
 typedef struct {

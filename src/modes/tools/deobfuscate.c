@@ -4,9 +4,9 @@
 #include "base/arena.h"
 #include "base/vector.h"
 #include "fields.h"
-#include "job/mode.h"
+#include "modes/mode.h"
+#include "profile/symbols/proguard.h"
 #include "profile/text.h"
-#include "symbols/proguard.h"
 #include "wire/encode.h"
 
 // A bigger map goes on in another packet, which keeps each well within what readers accept.

@@ -1,7 +1,7 @@
 // A trace of module_symbols packets for the frames of the input, to be appended to it.
-#include "job/mode.h"
+#include "modes/mode.h"
 #include "profile/reader.h"
-#include "symbols/symbolizer.h"
+#include "profile/symbols/symbolizer.h"
 #include "wire/encode.h"
 
 // A module with more goes on in another packet.

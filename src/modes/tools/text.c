@@ -1,7 +1,7 @@
 // The trace in protobuf's text format.
-#include "job/mode.h"
+#include "input/perfetto/packets.h"
+#include "modes/mode.h"
 #include "packets/text_printer.h"
-#include "unwrap/packets.h"
 
 typedef struct {
   tc_env *env;

@@ -1,0 +1,318 @@
+#include "base/json_scanner.h"
+
+#include "base/json_text.h"
+
+enum { VALUE, VALUE_OR_CLOSER, KEY, KEY_OR_CLOSER, REST_OF_KEY, COLON, REST_OF_STRING, SEPARATOR };
+
+static const tc_anomaly INVALID_UTF8 = {"json_invalid_utf8",
+                                        "characters in JSON strings were not UTF-8, and became U+FFFD"};
+static const tc_anomaly NOT_FINITE = {"json_number_not_finite",
+                                      "NaN or infinite numbers, which JSON lacks, became strings"};
+
+// One call's view of the input. Text is copied in runs, which only white space and mending interrupt.
+typedef struct {
+  tc_json_scanner *scanner;
+  const uint8_t *start;
+  const uint8_t *end;
+  const uint8_t *run;
+  // Where the call ends, once a token has returned NULL.
+  const uint8_t *stop;
+} pass;
+
+static tc_location place_of(const pass *self, const uint8_t *at) {
+  tc_location place = tc_position_location(self->scanner->position);
+  place.column += (uint64_t)(at - self->start);
+  return place;
+}
+
+static const uint8_t *wait_at(pass *self, const uint8_t *at) {
+  self->stop = at;
+  return NULL;
+}
+
+static const uint8_t *fail_at(pass *self, const uint8_t *at, const char *cause) {
+  self->scanner->error = (tc_json_fault){cause, place_of(self, at)};
+  return wait_at(self, at);
+}
+
+static void allow(pass *self, const uint8_t *at, const char *cause) {
+  if (!self->scanner->liberty.cause) self->scanner->liberty = (tc_json_fault){cause, place_of(self, at)};
+}
+
+// Copies the run up to `from`, and starts the next at `to`.
+TC_INLINE void leave_out(pass *self, const uint8_t *from, const uint8_t *to) {
+  size_t size = (size_t)(from - self->run);
+  uint8_t *room = tc_buf_reserve(&self->scanner->out, size + 16);
+  if (room) {
+    if (size <= 16 && self->end - self->run >= 16) {
+      memcpy(room, self->run, 16);
+    } else {
+      tc_copy(room, self->run, size);
+    }
+    self->scanner->out.size += size;
+  }
+  self->run = to;
+}
+
+TC_INLINE void start_line(pass *self, const uint8_t *at) {
+  tc_position *position = self->scanner->position;
+  position->line++;
+  position->line_offset = position->offset + (uint64_t)(at - self->start);
+}
+
+static const uint8_t *drop_space(pass *self, const uint8_t *at) {
+  const uint8_t *from = at;
+  for (; at < self->end && tc_is_space(*at); at++) {
+    if (*at == '\n') start_line(self, at + 1);
+  }
+  leave_out(self, from, at);
+  return at;
+}
+
+// NULL at the end of the input.
+TC_INLINE const uint8_t *next_token(pass *self, const uint8_t *at) {
+  if (TC_LIKELY(at<self->end && * at> ' ')) return at;
+  at = drop_space(self, at);
+  return at < self->end ? at : wait_at(self, at);
+}
+
+static const uint8_t *skip_escape(pass *self, const uint8_t *at) {
+  size_t left = (size_t)(self->end - at);
+  if (left < 2) return wait_at(self, at);
+  switch (at[1]) {
+    case '"':
+    case '\\':
+    case '/':
+    case 'b':
+    case 'f':
+    case 'n':
+    case 'r':
+    case 't': return at + 2;
+    case 'u': break;
+    default: return fail_at(self, at, "a string has an unknown escape (a backslash itself is written twice)");
+  }
+  // The two halves of a surrogate pair stay in one piece.
+  size_t length = 2;
+  for (; length < 6; length++) {
+    if (length == left) return wait_at(self, at);
+    if (tc_hex_value(at[length]) > 15) return fail_at(self, at, "\\u needs four hexadecimal digits");
+  }
+  if (tc_hex_value(at[2]) != 13 || tc_hex_value(at[3]) / 4 != 2) return at + 6;
+  for (; length < 12; length++) {
+    if (length == left) return wait_at(self, at);
+    uint8_t byte = at[length];
+    unsigned digit = tc_hex_value(byte);
+    bool fits = length == 6   ? byte == '\\'
+                : length == 7 ? byte == 'u'
+                : length == 8 ? digit == 13
+                              : digit < 16 && (length > 9 || digit >= 12);
+    if (!fits) return at + 6;
+  }
+  return at + 12;
+}
+
+static const uint8_t *skip_odd_character(pass *self, const uint8_t *at) {
+  size_t length = 1;
+  if (*at < ' ') {
+    allow(self, at, "a string holds a raw control character");
+    if (*at == '\n') start_line(self, at + 1);
+  } else {
+    tc_str rest = tc_str_between(at, self->end);
+    size_t valid = tc_utf8_length(rest);
+    if (valid) return at + valid;
+    while (length < TC_MIN(rest.size, 4) && (at[length] & 0xc0) == 0x80) length++;
+    if (length == rest.size && length < 4) return wait_at(self, at);
+    tc_count(self->scanner->out.ctx, &INVALID_UTF8);
+  }
+  leave_out(self, at, at + length);
+  tc_json_put_escaped(&self->scanner->out, (tc_str){at, length});
+  return at + length;
+}
+
+// From inside a string to past its closing quote.
+TC_INLINE const uint8_t *skip_string(pass *self, const uint8_t *at) {
+  do {
+    at = tc_json_skip_plain(at, self->end);
+    if (TC_UNLIKELY(at == self->end)) return wait_at(self, at);
+    if (TC_LIKELY(*at == '"')) return at + 1;
+    at = *at == '\\' ? skip_escape(self, at) : skip_odd_character(self, at);
+  } while (at);
+  return NULL;
+}
+
+static const uint8_t *skip_word(pass *self, const uint8_t *at) {
+  // Python and printf write the numbers that JSON lacks.
+  static const struct {
+    tc_str word;
+    const char *mended;
+  } WORDS[] = {
+      {TC_STR_INIT("true")},
+      {TC_STR_INIT("false")},
+      {TC_STR_INIT("null")},
+      {TC_STR_INIT("NaN"), "\"NaN\""},
+      {TC_STR_INIT("nan"), "\"NaN\""},
+      {TC_STR_INIT("-nan"), "\"NaN\""},
+      {TC_STR_INIT("Infinity"), "\"Infinity\""},
+      {TC_STR_INIT("inf"), "\"Infinity\""},
+      {TC_STR_INIT("-Infinity"), "\"-Infinity\""},
+      {TC_STR_INIT("-inf"), "\"-Infinity\""},
+  };
+  tc_str rest = tc_str_between(at, self->end);
+  for (size_t index = 0; index < TC_COUNT_OF(WORDS); index++) {
+    tc_str word = WORDS[index].word;
+    if (word.data[0] != *at || !tc_str_starts_with(word, tc_str_first(rest, word.size))) continue;
+    if (rest.size < word.size) return wait_at(self, at);
+    if (WORDS[index].mended) {
+      allow(self, at, "a number is NaN or infinite");
+      tc_count(self->scanner->out.ctx, &NOT_FINITE);
+      leave_out(self, at, at + word.size);
+      tc_buf_put(&self->scanner->out, tc_str_of(WORDS[index].mended));
+    }
+    return at + word.size;
+  }
+  return fail_at(self, at, "a value was expected");
+}
+
+TC_INLINE const uint8_t *skip_digits(const uint8_t *at, const uint8_t *end) {
+  for (; end - at >= 8; at += 8) {
+    uint64_t digits = tc_load_u64(at) ^ 0x3030303030303030U;
+    uint64_t others = ((digits + 0x7676767676767676U) | digits) & 0x8080808080808080U;
+    if (others) return at + __builtin_ctzll(others) / 8;
+  }
+  while (at < end && tc_is_digit(*at)) at++;
+  return at;
+}
+
+TC_INLINE const uint8_t *skip_number_or_word(pass *self, const uint8_t *start) {
+  const uint8_t *end = self->end, *digits = start + (*start == '-');
+  const uint8_t *at = skip_digits(digits, end);
+  if (at == digits) return skip_word(self, start);
+  bool is_valid = *digits != '0' || at == digits + 1;
+  if (at < end && *at == '.') {
+    digits = at + 1;
+    at = skip_digits(digits, end);
+    is_valid &= at > digits;
+  }
+  if (at < end && (*at | 0x20) == 'e') {
+    digits = at + 1 + (end - at > 1 && (at[1] == '+' || at[1] == '-'));
+    at = skip_digits(digits, end);
+    is_valid &= at > digits;
+  }
+  if (at - start > TC_MAX_JSON_NUMBER_BYTES) return fail_at(self, start, "a number is too long");
+  if (at == end) return wait_at(self, start);
+  return is_valid ? at : fail_at(self, start, "a number is malformed");
+}
+
+TC_INLINE void mark(pass *self, const uint8_t *at) {
+  tc_json_scanner *scanner = self->scanner;
+  if (scanner->depth != 1 || !scanner->wants_marks) return;
+  TC_VEC_PUSH(scanner->out.ctx, &scanner->marks, (uint32_t)(scanner->out.size + (size_t)(at - self->run)));
+}
+
+// The cases are in the order of an object's member, and fall through, so that a member costs one dispatch.
+// Returns the end of the value, or NULL with `expects` saying where to go on.
+static const uint8_t *skip_value(pass *self) {
+  tc_json_scanner *scanner = self->scanner;
+  const uint8_t *at = self->start;
+  for (;;) {
+    switch (scanner->expects) {
+      case KEY_OR_CLOSER:
+      case VALUE_OR_CLOSER:
+        at = next_token(self, at);
+        if (!at) return NULL;
+        scanner->expects = *at == scanner->closers[scanner->depth] ? SEPARATOR
+                           : scanner->expects == KEY_OR_CLOSER     ? KEY
+                                                                   : VALUE;
+        continue;
+      case KEY:
+      next_member:
+        scanner->expects = KEY;
+        at = next_token(self, at);
+        if (!at) return NULL;
+        if (*at != '"') return fail_at(self, at, "a key in double quotes was expected");
+        mark(self, at++);
+        scanner->expects = REST_OF_KEY;
+        __attribute__((fallthrough));
+      case REST_OF_KEY:
+        at = skip_string(self, at);
+        if (!at) return NULL;
+        mark(self, at);
+        scanner->expects = COLON;
+        __attribute__((fallthrough));
+      case COLON:
+        at = next_token(self, at);
+        if (!at) return NULL;
+        if (*at != ':') return fail_at(self, at, "':' was expected after the key");
+        at++;
+        scanner->expects = VALUE;
+        __attribute__((fallthrough));
+      case VALUE:
+        at = next_token(self, at);
+        if (!at) return NULL;
+        if (*at == '"') {
+          scanner->expects = REST_OF_STRING;
+          at = skip_string(self, at + 1);
+        } else if (*at == '{' || *at == '[') {
+          if (scanner->depth == TC_MAX_JSON_DEPTH) return fail_at(self, at, "values are nested too deeply");
+          scanner->expects = *at == '{' ? KEY_OR_CLOSER : VALUE_OR_CLOSER;
+          scanner->closers[++scanner->depth] = *at++ == '{' ? '}' : ']';
+          continue;
+        } else {
+          at = skip_number_or_word(self, at);
+        }
+        break;
+      case REST_OF_STRING: at = skip_string(self, at); break;
+      default: break;
+    }
+    if (!at) return NULL;
+    scanner->expects = SEPARATOR;
+    for (;; at++, scanner->depth--) {
+      if (!scanner->depth) return at;
+      at = next_token(self, at);
+      if (!at) return NULL;
+      if (*at != scanner->closers[scanner->depth]) break;
+    }
+    bool is_object = scanner->closers[scanner->depth] == '}';
+    if (*at != ',') return fail_at(self, at, is_object ? "',' or '}' was expected" : "',' or ']' was expected");
+    at++;
+    if (is_object) goto next_member;
+    scanner->expects = VALUE;
+  }
+}
+
+void tc_json_scanner_start(tc_json_scanner *scanner, bool wants_marks) {
+  scanner->expects = VALUE;
+  scanner->depth = scanner->marks.count = 0;
+  scanner->wants_marks = wants_marks;
+}
+
+tc_scan_result tc_json_scan(tc_json_scanner *scanner, tc_str *input) {
+  if (!input->size) return TC_SCAN_NEEDS_MORE;
+  pass self = {scanner, input->data, input->data + input->size, input->data, input->data};
+  const uint8_t *end = skip_value(&self);
+  const uint8_t *stop = end ? end : self.stop;
+  leave_out(&self, stop, stop);
+  scanner->position->offset += (uint64_t)(stop - self.start);
+  *input = tc_str_between(stop, self.end);
+  return end ? TC_SCAN_DONE : scanner->error.cause ? TC_SCAN_BROKEN : TC_SCAN_NEEDS_MORE;
+}
+
+void tc_json_scanner_close(tc_json_scanner *scanner) {
+  tc_buf *out = &scanner->out;
+  bool follows_comma = out->size && out->data[out->size - 1] == ',';
+  switch (scanner->expects) {
+    case KEY:
+    case VALUE:
+      if (follows_comma) {
+        out->size--;
+      } else {
+        TC_BUF_PUT(out, "null");
+      }
+      break;
+    case REST_OF_KEY: TC_BUF_PUT(out, "\":null"); break;
+    case COLON: TC_BUF_PUT(out, ":null"); break;
+    case REST_OF_STRING: TC_BUF_PUT(out, "\""); break;
+    default: break;
+  }
+  for (; scanner->depth; scanner->depth--) tc_buf_put_byte(out, scanner->closers[scanner->depth]);
+}

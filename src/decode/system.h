@@ -1,8 +1,0 @@
-// Decodes what the rest of a system trace says about threads, processes and the kernel.
-#pragma once
-
-#include "decode/sequences.h"
-#include "model/trace.h"
-
-// Ignores a payload that says nothing of them.
-void tc_system_decode(tc_trace *trace, tc_clocks *clocks, const tc_payload *payload, tc_time time);

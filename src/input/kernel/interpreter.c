@@ -1,0 +1,249 @@
+#include "input/kernel/interpreter.h"
+
+#include "fields.h"
+#include "input/kernel/cpu_tracks.h"
+#include "input/kernel/markers.h"
+#include "input/perfetto/descriptions.h"
+#include "input/text/interpreters.h"
+
+static const tc_anomaly BEFORE_START = {"ftrace_before_start",
+                                        "kernel events from before the recording was fully running, dropped"};
+static const tc_anomaly NO_EMITTER = {
+    "sched_before_first_switch", "scheduling events from before the running task of their CPU is known, not shown"};
+static const tc_anomaly UNKNOWN_EVENT = {"unknown_ftrace_event", "kernel events of an unknown kind, dropped"};
+
+enum { CLONE_THREAD = 0x10000, F2FS_PHASE_FINISH_BLOCK_OPS = 1 };
+
+TC_INLINE void emit(tc_kernel *kernel, const tc_kernel_event *event, bool is_marker) {
+  tc_trace *trace = kernel->trace;
+  if (!trace->has_identities) {
+    trace->has_kernel_events = true;
+    tc_trace_note_time(trace, event->ts_ns);
+  }
+  if (kernel->resolves_cpus && !is_marker) tc_resolve_cpu_event(kernel, event);
+  if (kernel->sink.kernel_event) kernel->sink.kernel_event(kernel->sink.self, event);
+}
+
+TC_INLINE uint32_t look_up_and_name(tc_tracker *tracker, int32_t tid, uint32_t name) {
+  uint32_t thread = tc_tracker_look_up(tracker, tid);
+  tc_tracker_set_comm(tracker, thread, name, TC_THREAD_NAME_FTRACE);
+  return thread;
+}
+
+TC_INLINE void note_running(tc_kernel *kernel, const tc_kernel_event *event) {
+  kernel->running[event->cpu].is_known = true;
+  kernel->running[event->cpu].tid = event->next_pid;
+  kernel->running[event->cpu].prio = event->next_prio;
+}
+
+void tc_kernel_resolve_switch(tc_kernel *kernel, tc_kernel_event *event) {
+  event->next_thread = look_up_and_name(&kernel->tracker, event->next_pid, event->next_comm);
+  event->thread = look_up_and_name(&kernel->tracker, event->prev_pid, event->prev_comm);
+  if (event->next_comm == TC_NONE) event->next_comm = 0;
+  if (event->prev_comm == TC_NONE) event->prev_comm = 0;
+  note_running(kernel, event);
+  emit(kernel, event, false);
+}
+
+static void resolve_compact_switch(tc_kernel *kernel, tc_kernel_event *event) {
+  event->next_thread = look_up_and_name(&kernel->tracker, event->next_pid, event->next_comm);
+  if (kernel->running[event->cpu].is_known) {
+    event->prev_pid = kernel->running[event->cpu].tid;
+    event->prev_prio = kernel->running[event->cpu].prio;
+    event->thread = tc_tracker_look_up(&kernel->tracker, event->prev_pid);
+    event->prev_comm = tc_tracker_thread(&kernel->tracker, event->thread)->name;
+  } else {
+    event->thread = TC_NONE;
+    tc_count(kernel->trace->ctx, &NO_EMITTER);
+  }
+  note_running(kernel, event);
+  emit(kernel, event, false);
+}
+
+static void resolve_stored_switch(tc_kernel *kernel, const tc_record *record, tc_kernel_event *event) {
+  tc_switch_record stored = {0};
+  bool is_compact = record->kind == TC_RECORD_COMPACT_SWITCH;
+  if (is_compact) {
+    memcpy(&stored, record->bytes.data, offsetof(tc_switch_record, prev_pid));
+  } else {
+    memcpy(&stored, record->bytes.data, sizeof stored);
+  }
+  event->kind = TC_KERNEL_SWITCH;
+  event->cpu = stored.cpu;
+  event->prev_state = stored.prev_state;
+  event->next_pid = stored.next_pid;
+  event->next_prio = stored.next_prio;
+  event->next_comm = stored.next_comm;
+  event->prev_pid = stored.prev_pid;
+  event->prev_prio = stored.prev_prio;
+  event->prev_comm = stored.prev_comm;
+  if (!is_compact && event->is_unsettled) {
+    tc_count(kernel->trace->ctx, &BEFORE_START);
+    return;
+  }
+  event->is_unsettled = false;
+  (is_compact ? resolve_compact_switch : tc_kernel_resolve_switch)(kernel, event);
+}
+
+static void resolve_waking(tc_kernel *kernel, const tc_record *record, tc_kernel_event *event) {
+  tc_waking_record stored;
+  memcpy(&stored, record->bytes.data, sizeof stored);
+  if (!kernel->running[stored.cpu].is_known) {
+    tc_count(kernel->trace->ctx, &NO_EMITTER);
+    return;
+  }
+  event->kind = TC_KERNEL_COMPACT_WAKING;
+  event->cpu = stored.cpu;
+  event->target_cpu = stored.target_cpu;
+  event->next_pid = stored.pid;
+  event->next_prio = stored.prio;
+  event->next_comm = stored.comm;
+  event->thread = tc_tracker_look_up(&kernel->tracker, kernel->running[stored.cpu].tid);
+  event->next_thread = tc_tracker_look_up(&kernel->tracker, stored.pid);
+  emit(kernel, event, false);
+}
+
+static int32_t id_in(const tc_kernel_event *event, uint32_t number) {
+  return (int32_t)tc_find_field(event->payload, number).value;
+}
+
+static uint32_t name_in(tc_trace *trace, const tc_kernel_event *event, uint32_t number) {
+  tc_field name = tc_find_field(event->payload, number);
+  return name.number ? tc_trace_intern(trace, name.bytes) : TC_NONE;
+}
+
+static void apply_new_task(tc_tracker *tracker, const tc_kernel_event *event) {
+  int32_t tid = id_in(event, PB_TaskNewtaskFtraceEvent_pid);
+  if (!tid) return;
+  uint32_t name = name_in(tracker->trace, event, PB_TaskNewtaskFtraceEvent_comm);
+  uint32_t parent = tc_tracker_thread(tracker, event->thread)->process;
+  bool is_thread = id_in(event, PB_TaskNewtaskFtraceEvent_clone_flags) & CLONE_THREAD;
+  uint32_t thread =
+      is_thread ? tc_tracker_clone(tracker, event->thread, tid) : tc_tracker_replace_process(tracker, tid);
+  tc_tracker_set_comm(tracker, thread, name, TC_THREAD_NAME_FTRACE);
+  tc_tracker_thread(tracker, thread)->start_ns = event->ts_ns;
+  if (is_thread) return;
+  uint32_t process = tc_tracker_thread(tracker, thread)->process;
+  tc_tracker_name_process(tracker, process, name, TC_PROCESS_NAME_KERNEL);
+  tc_tracker_process(tracker, process)->start_ns = event->ts_ns;
+  tc_tracker_process(tracker, process)->parent = parent;
+}
+
+static void apply_rename(tc_tracker *tracker, const tc_kernel_event *event) {
+  int32_t tid = id_in(event, PB_TaskRenameFtraceEvent_pid);
+  uint32_t name = name_in(tracker->trace, event, PB_TaskRenameFtraceEvent_newcomm);
+  uint32_t process = tc_tracker_thread(tracker, look_up_and_name(tracker, tid, name))->process;
+  if (process != TC_NONE && tid && tc_tracker_process(tracker, process)->pid == tid) {
+    tc_tracker_name_process(tracker, process, name, TC_PROCESS_NAME_KERNEL);
+  }
+}
+
+static void apply_waking(tc_tracker *tracker, tc_str payload) {
+  int32_t tid = 0;
+  tc_str comm = {0};
+  tc_cursor cursor = tc_cursor_over(payload);
+  for (tc_field field; tc_cursor_next(&cursor, &field);) {
+    if (field.number == PB_SchedWakingFtraceEvent_pid) tid = (int32_t)field.value;
+    if (field.number == PB_SchedWakingFtraceEvent_comm) comm = field.bytes;
+  }
+  uint32_t index = tc_tracker_look_up(tracker, tid);
+  const tc_thread *thread = tc_tracker_thread(tracker, index);
+  if (!comm.data || thread->name_rank > TC_THREAD_NAME_FTRACE) return;
+  if (thread->name && tc_str_equals(comm, tc_trace_string(tracker->trace, thread->name))) return;
+  tc_tracker_set_comm(tracker, index, tc_trace_intern(tracker->trace, comm), TC_THREAD_NAME_FTRACE);
+}
+
+// Returns whether the event is a marker.
+static bool apply_effects(tc_kernel *kernel, const tc_kernel_event *event) {
+  tc_tracker *tracker = &kernel->tracker;
+  switch (event->number) {
+    case PB_FtraceEvent_sched_waking: apply_waking(tracker, event->payload); break;
+    case PB_FtraceEvent_task_newtask: apply_new_task(tracker, event); break;
+    case PB_FtraceEvent_task_rename: apply_rename(tracker, event); break;
+    // NOLINTBEGIN(bugprone-branch-clone): some of the numbers happen to be equal
+    case PB_FtraceEvent_sched_blocked_reason:
+      tc_tracker_look_up(tracker, id_in(event, PB_SchedBlockedReasonFtraceEvent_pid));
+      break;
+    case PB_FtraceEvent_signal_generate:
+      tc_tracker_look_up(tracker, id_in(event, PB_SignalGenerateFtraceEvent_pid));
+      break;
+    case PB_FtraceEvent_oom_score_adj_update:
+      tc_tracker_look_up(tracker, id_in(event, PB_OomScoreAdjUpdateFtraceEvent_pid));
+      break;
+    case PB_FtraceEvent_mark_victim: tc_tracker_look_up(tracker, id_in(event, PB_MarkVictimFtraceEvent_pid)); break;
+    // NOLINTEND(bugprone-branch-clone)
+    case PB_FtraceEvent_sched_process_free: {
+      uint32_t thread = tc_tracker_find(tracker, id_in(event, PB_SchedProcessFreeFtraceEvent_pid));
+      if (thread != TC_NONE) tc_tracker_end(tracker, thread);
+      break;
+    }
+    case PB_FtraceEvent_binder_transaction:
+      if (id_in(event, PB_BinderTransactionFtraceEvent_reply))
+        tc_tracker_look_up(tracker, id_in(event, PB_BinderTransactionFtraceEvent_to_thread));
+      break;
+    case PB_FtraceEvent_gpu_mem_total: {
+      int32_t pid = id_in(event, PB_GpuMemTotalFtraceEvent_pid);
+      if (pid && tc_tracker_find(tracker, pid) != TC_NONE) tc_tracker_bind(tracker, pid, pid, false);
+      break;
+    }
+    case PB_FtraceEvent_f2fs_write_checkpoint:
+      if (id_in(event, PB_F2fsWriteCheckpointFtraceEvent_phase) == F2FS_PHASE_FINISH_BLOCK_OPS) break;
+      tc_tracker_need(tracker, (int32_t)tc_tracker_thread(tracker, event->thread)->tid);
+      break;
+    default: return tc_resolve_marker(kernel, event);
+  }
+  return false;
+}
+
+void tc_kernel_resolve_other(tc_kernel *kernel, const tc_kernel_event *event) {
+  emit(kernel, event, !event->is_unsettled && apply_effects(kernel, event));
+}
+
+static void resolve_stored_other(tc_kernel *kernel, const tc_record *record, tc_kernel_event *event) {
+  tc_trace *trace = kernel->trace;
+  tc_ftrace_record stored;
+  memcpy(&stored, record->bytes.data, sizeof stored);
+  const tc_schema_field *known = tc_schema_find_field(trace->ftrace_schema, trace->ftrace_event_type, stored.number);
+  if (!known || !known->target) {
+    tc_count(trace->ctx, &UNKNOWN_EVENT);
+    return;
+  }
+  tc_cursor cursor = {record->bytes.data + sizeof stored, record->bytes.data + record->bytes.size};
+  event->kind = TC_KERNEL_OTHER;
+  event->cpu = stored.cpu;
+  event->number = stored.number;
+  event->name = known->name;
+  event->symbol_field = stored.symbol_field;
+  if (stored.symbol_field) event->symbol = tc_text_decode(trace, &cursor).str;
+  event->payload = tc_str_between(cursor.at, cursor.end);
+  event->thread = tc_tracker_look_up(&kernel->tracker, (int32_t)stored.pid);
+  tc_kernel_resolve_other(kernel, event);
+}
+
+TC_NOINLINE void tc_kernel_resolve(tc_kernel *kernel, const tc_record *record) {
+  const tc_trace *trace = kernel->trace;
+  kernel->tracker.now_ns = record->ts_ns;
+  if (record->kind > TC_RECORD_FTRACE) {
+    if (record->kind == TC_RECORD_TEXT_LINE) {
+      tc_resolve_text_line(kernel, record);
+    } else {
+      tc_resolve_description(&kernel->tracker, record);
+    }
+    return;
+  }
+  if (record->ts_ns < trace->ftrace_start_ns) {
+    tc_count(trace->ctx, &BEFORE_START);
+    return;
+  }
+  tc_kernel_event event;
+  tc_zero(&event, sizeof event);
+  event.ts_ns = record->ts_ns;
+  event.is_unsettled = record->ts_ns < trace->ftrace_settled_ns;
+  if (record->kind == TC_RECORD_FTRACE) {
+    resolve_stored_other(kernel, record, &event);
+  } else if (record->kind == TC_RECORD_COMPACT_WAKING) {
+    resolve_waking(kernel, record, &event);
+  } else {
+    resolve_stored_switch(kernel, record, &event);
+  }
+}

@@ -1,0 +1,191 @@
+#include "input/perfetto/clocks.h"
+
+#include "base/limits.h"
+#include "base/map.h"
+#include "base/vector.h"
+#include "cold.pb-c.h"
+#include "fields.h"
+#include "wire/cold.h"
+
+static const tc_anomaly SURPLUS_CLOCK = {"snapshot_over_limit", "clocks past the limit for one snapshot, ignored"};
+
+// Real routes have at most three steps. The bound keeps a search short whatever the graph is.
+enum { MAX_SEARCHED_CLOCKS = 256 };
+
+typedef struct {
+  int64_t from_ns;
+  int64_t offset_ns;
+} offset_change;
+
+// From one clock to another. Its changes rise by `from_ns`.
+typedef struct {
+  uint32_t to;
+  int64_t first_offset_ns;
+  TC_VEC(offset_change) changes;
+} edge;
+
+typedef struct {
+  bool is_described;
+  bool is_incremental;
+  int64_t unit_ns;
+  int64_t last_ns;
+  TC_VEC(uint32_t) edges;
+  // The first edge towards the trace clock, or 0, as of that version of the graph.
+  uint32_t route;
+  uint32_t route_version;
+  uint32_t search;
+} clock_state;
+
+// Clocks and edges are numbered from 1.
+struct tc_clocks {
+  tc_ctx *ctx;
+  TC_VEC(clock_state) clocks;
+  TC_VEC(edge) edges;
+  tc_map clock_by_id;
+  tc_map edge_by_ends;
+  uint32_t trace_clock;
+  bool is_trace_clock_fixed;
+  uint32_t version;
+  uint32_t searches;
+  tc_arena scratch;
+};
+
+tc_clocks *tc_clocks_create(tc_ctx *ctx) {
+  tc_clocks *clocks = TC_NEW(ctx, tc_clocks);
+  if (!clocks || !TC_VEC_PUSH(ctx, &clocks->clocks, (clock_state){0}) || !TC_VEC_PUSH(ctx, &clocks->edges, (edge){0}))
+    return NULL;
+  clocks->ctx = ctx;
+  clocks->trace_clock = tc_clocks_find(clocks, PB_BuiltinClock_BUILTIN_CLOCK_BOOTTIME, 0);
+  return clocks;
+}
+
+uint32_t tc_clocks_find(tc_clocks *clocks, uint32_t clock_id, uint32_t sequence_id) {
+  bool is_private = clock_id >= TC_FIRST_PRIVATE_CLOCK && clock_id <= TC_LAST_PRIVATE_CLOCK;
+  uint32_t *clock = tc_map_entry(clocks->ctx, &clocks->clock_by_id, clock_id, is_private ? sequence_id : 0);
+  if (!clock) return 0;
+  if (!*clock && TC_VEC_PUSH(clocks->ctx, &clocks->clocks, (clock_state){.unit_ns = 1})) {
+    *clock = clocks->clocks.count - 1;
+  }
+  return *clock;
+}
+
+static void add_offset(tc_clocks *clocks, uint32_t from, int64_t from_ns, uint32_t to, int64_t to_ns) {
+  tc_ctx *ctx = clocks->ctx;
+  int64_t offset_ns = tc_wrapping_sub(to_ns, from_ns);
+  uint32_t index = tc_map_get(&clocks->edge_by_ends, from, to);
+  if (!index) {
+    index = clocks->edges.count;
+    if (!TC_VEC_PUSH(ctx, &clocks->edges, (edge){.to = to, .first_offset_ns = offset_ns})) return;
+    TC_VEC_PUSH(ctx, &clocks->clocks.items[from].edges, index);
+    tc_map_set(ctx, &clocks->edge_by_ends, from, to, index);
+    clocks->version++;
+  }
+  // An older snapshot with a later time can never again be the last one that is not above a time.
+  edge *link = &clocks->edges.items[index];
+  while (link->changes.count && TC_VEC_LAST(&link->changes).from_ns >= from_ns) link->changes.count--;
+  if (offset_ns != (link->changes.count ? TC_VEC_LAST(&link->changes).offset_ns : link->first_offset_ns)) {
+    TC_VEC_PUSH(ctx, &link->changes, (offset_change){from_ns, offset_ns});
+  }
+}
+
+void tc_clocks_link(tc_clocks *clocks, uint32_t clock, int64_t ns, uint32_t other_clock, int64_t other_ns) {
+  if (clock == other_clock) return;
+  add_offset(clocks, clock, ns, other_clock, other_ns);
+  add_offset(clocks, other_clock, other_ns, clock, ns);
+}
+
+void tc_clocks_add_snapshot(tc_clocks *clocks, tc_str clock_snapshot, uint32_t sequence_id) {
+  tc_arena_reset(clocks->ctx, &clocks->scratch);
+  Tc__Cold__ClockSnapshot *snapshot =
+      tc_cold_unpack(clocks->ctx, &clocks->scratch, &tc__cold__clock_snapshot__descriptor, clock_snapshot);
+  if (!snapshot) return;
+  if (snapshot->primary_trace_clock && !clocks->is_trace_clock_fixed) {
+    clocks->trace_clock = tc_clocks_find(clocks, snapshot->primary_trace_clock, sequence_id);
+    clocks->version++;
+  }
+  uint32_t seen[TC_MAX_SNAPSHOT_CLOCKS];
+  size_t count = TC_MIN(snapshot->n_clocks, TC_COUNT_OF(seen));
+  tc_count_many(clocks->ctx, &SURPLUS_CLOCK, snapshot->n_clocks - count);
+  for (size_t index = 0; index < count; index++) {
+    const Tc__Cold__ClockSnapshot__Clock *reading = snapshot->clocks[index];
+    seen[index] = tc_clocks_find(clocks, reading->clock_id, sequence_id);
+    clock_state *clock = &clocks->clocks.items[seen[index]];
+    clock->is_described = true;
+    clock->is_incremental = reading->is_incremental;
+    clock->unit_ns = reading->unit_multiplier_ns ? (int64_t)reading->unit_multiplier_ns : 1;
+    clock->last_ns = tc_wrapping_mul((int64_t)reading->timestamp, clock->unit_ns);
+    for (size_t other = 0; other < index; other++) {
+      tc_clocks_link(clocks, seen[index], clock->last_ns, seen[other], clocks->clocks.items[seen[other]].last_ns);
+    }
+  }
+}
+
+// The first edge of a shortest route to the trace clock, or 0.
+static uint32_t search_route(tc_clocks *clocks, uint32_t from) {
+  struct {
+    uint32_t clock, first_edge;
+  } queue[MAX_SEARCHED_CLOCKS] = {{from, 0}};
+  size_t count = 1;
+  uint32_t direct = tc_map_get(&clocks->edge_by_ends, from, clocks->trace_clock);
+  if (direct) return direct;
+  clocks->clocks.items[from].search = ++clocks->searches;
+  for (size_t head = 0; head < count; head++) {
+    const clock_state *clock = &clocks->clocks.items[queue[head].clock];
+    for (uint32_t index = 0; index < clock->edges.count && count < MAX_SEARCHED_CLOCKS; index++) {
+      uint32_t to = clocks->edges.items[clock->edges.items[index]].to;
+      if (clocks->clocks.items[to].search == clocks->searches) continue;
+      clocks->clocks.items[to].search = clocks->searches;
+      uint32_t first_edge = head ? queue[head].first_edge : clock->edges.items[index];
+      if (tc_map_get(&clocks->edge_by_ends, to, clocks->trace_clock)) return first_edge;
+      queue[count].clock = to;
+      queue[count++].first_edge = first_edge;
+    }
+  }
+  return 0;
+}
+
+static int64_t offset_at(const edge *link, int64_t ns) {
+  uint32_t low = 0, high = link->changes.count;
+  if (high && TC_VEC_LAST(&link->changes).from_ns <= ns) low = high;
+  while (low < high) {
+    uint32_t middle = low + (high - low) / 2;
+    if (link->changes.items[middle].from_ns <= ns) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low ? link->changes.items[low - 1].offset_ns : link->first_offset_ns;
+}
+
+tc_time tc_clocks_convert(tc_clocks *clocks, uint32_t clock, int64_t ns) {
+  tc_time unrouted = {ns, clock, TC_TIME_UNROUTED};
+  for (unsigned steps = 0; clock != clocks->trace_clock; steps++) {
+    clock_state *state = &clocks->clocks.items[clock];
+    if (state->route_version != clocks->version) {
+      state->route = search_route(clocks, clock);
+      state->route_version = clocks->version;
+    }
+    if (!state->route || steps == MAX_SEARCHED_CLOCKS) return unrouted;
+    const edge *link = &clocks->edges.items[state->route];
+    ns = tc_wrapping_add(ns, offset_at(link, ns));
+    clock = link->to;
+  }
+  clocks->is_trace_clock_fixed = true;
+  return tc_known_time(ns);
+}
+
+tc_time tc_clocks_read(tc_clocks *clocks, uint32_t clock, uint64_t timestamp) {
+  clock_state *state = &clocks->clocks.items[clock];
+  if (!state->is_described && !state->edges.count && clock != clocks->trace_clock) {
+    return (tc_time){(int64_t)timestamp, clock, TC_TIME_UNREAD};
+  }
+  int64_t ns = tc_wrapping_mul((int64_t)timestamp, state->unit_ns);
+  if (state->is_incremental) ns = state->last_ns = tc_wrapping_add(state->last_ns, ns);
+  return tc_clocks_convert(clocks, clock, ns);
+}
+
+tc_time tc_clocks_retry(tc_clocks *clocks, tc_time time) {
+  if (time.state == TC_TIME_UNREAD) return tc_clocks_read(clocks, time.clock, (uint64_t)time.ns);
+  return time.state == TC_TIME_UNROUTED ? tc_clocks_convert(clocks, time.clock, time.ns) : time;
+}

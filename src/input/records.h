@@ -1,0 +1,92 @@
+// The records that decoders write and resolvers read, and their layouts.
+#pragma once
+
+#include "base/str.h"
+
+// Records are kept apart by what replays them.
+typedef enum {
+  // Kernel events, and all that bears on threads and processes.
+  TC_LANE_SYSTEM,
+  // Track events and memory dumps.
+  TC_LANE_EVENTS,
+  // Pieces of JSON text, all at time 0, that follow the events at the top level of the output: ,"key":value
+  TC_LANE_DOCUMENT,
+  TC_LANE_COUNT,
+} tc_lane;
+
+typedef enum {
+  // System lane.
+  TC_RECORD_COMPACT_SWITCH,  // tc_switch_record, up to prev_pid
+  TC_RECORD_SWITCH,          // tc_switch_record
+  TC_RECORD_COMPACT_WAKING,  // tc_waking_record
+  TC_RECORD_FTRACE,          // tc_ftrace_record, a text if it has a symbol field, and the payload
+  TC_RECORD_TEXT_LINE,       // Systrace input: see input/text/records.h
+  TC_RECORD_NEED_PID,        // tc_bind_record
+  TC_RECORD_BIND_TID,        // tc_bind_record
+  TC_RECORD_PROCESS_TREE,    // The message
+  TC_RECORD_DESCRIPTOR,      // tc_descriptor_record and a TrackDescriptor
+  TC_RECORD_TRACK_USE,       // tc_descriptor_record
+  TC_RECORD_NAME,            // tc_name_record
+  // Events lane.
+  TC_RECORD_TRACK_EVENT,      // See TC_HAS_LEGACY
+  TC_RECORD_MEMORY_SNAPSHOT,  // A MemoryTrackerSnapshot
+  TC_RECORD_MEMORY_TOTALS,    // A ProcessStats.Process
+  TC_RECORD_MEMORY_MAPS,      // A SmapsPacket
+  TC_RECORD_JSON_EVENT,       // JSON input: see input/text/records.h
+  // Document lane.
+  TC_RECORD_DOCUMENT_TEXT,
+} tc_record_kind;
+
+// Records lie at any alignment, so they are copied in and out. Names are ids in the trace's pool, or TC_NONE.
+typedef struct {
+  uint16_t cpu, prev_state;
+  int32_t next_pid, next_prio;
+  uint32_t next_comm;
+  int32_t prev_pid, prev_prio;
+  uint32_t prev_comm;
+} tc_switch_record;
+
+typedef struct {
+  uint16_t cpu;
+  int16_t target_cpu;
+  int32_t pid, prio;
+  uint32_t comm;
+} tc_waking_record;
+
+typedef struct {
+  uint16_t cpu, symbol_field;
+  uint32_t pid, number;
+} tc_ftrace_record;
+
+typedef struct {
+  int64_t pid, tid;
+} tc_bind_record;
+
+typedef struct {
+  // TC_NONE for the old process and thread descriptor packets, which are wrapped as a TrackDescriptor.
+  uint32_t track;
+} tc_descriptor_record;
+
+typedef struct {
+  enum { TC_NAMES_THREAD, TC_NAMES_PROCESS, TC_NAMES_STARTED_PROCESS } what;
+  // A track of the thread, or for a started process its pid.
+  uint32_t subject;
+  uint32_t name;
+} tc_name_record;
+
+// A track event is a byte of these flags and a byte with its type; varints for its track and for its sequence
+// thread's track (0 for none); texts for its name and category; the flagged parts in this order; and its args.
+enum {
+  TC_HAS_LEGACY = 1,        // A length and a LegacyEvent
+  TC_HAS_THREAD_NS = 2,     // 8 bytes
+  TC_HAS_INSTRUCTIONS = 4,  // 8 bytes
+  TC_HAS_VALUES = 8,        // A length and counter values
+  TC_HAS_FLOWS = 16,        // A length and flow ids: each 8 bytes, and a byte that says whether it terminates
+  TC_HAS_EMPTY_NAME = 32,   // Nothing: it tells an empty name from none
+};
+
+enum { TC_FLOW_ID_BYTES = 9 };
+
+// A counter value is a varint of its track, shifted left past these flags, and then the value: a varint, or the 8
+// bytes of a double. With TC_VALUE_HAS_SUM the running sum follows in the same form, for a descriptor still to come.
+enum { TC_VALUE_IS_DOUBLE = 1, TC_VALUE_HAS_SUM = 2, TC_VALUE_IS_EXTRA = 4, TC_VALUE_FLAG_BITS = 3 };

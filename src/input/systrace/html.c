@@ -1,0 +1,69 @@
+#include "input/systrace/html.h"
+
+#include "input/systrace/line.h"
+
+// Enough for the indentation and the opening tag.
+enum { LOOKAHEAD_BYTES = 256 };
+
+// `prefix` is in lower case.
+static bool starts_with_tag(tc_str text, tc_str prefix) {
+  if (text.size < prefix.size) return false;
+  for (size_t at = 0; at < prefix.size; at++) {
+    uint8_t byte = text.data[at];
+    if ((byte >= 'A' && byte <= 'Z' ? byte | 0x20 : byte) != prefix.data[at]) return false;
+  }
+  return true;
+}
+
+bool tc_html_is_page(tc_str start) {
+  start = tc_trim_start(start);
+  return starts_with_tag(start, TC_STR("<!")) || starts_with_tag(start, TC_STR("<html")) ||
+         starts_with_tag(start, TC_STR("<head"));
+}
+
+// Only at the start of a line, since the page's own code mentions both openings.
+static tc_html_find find_opening(tc_str line, size_t *size) {
+  tc_str text = tc_trim_start(line);
+  size_t tag_size = tc_str_find(text, '>');
+  if (starts_with_tag(text, TC_STR("<script ")) && tag_size < text.size &&
+      tc_str_search(tc_str_first(text, tag_size), TC_STR("class=\"trace-data\"")) < tag_size) {
+    *size = line.size - text.size + tag_size + 1;
+    return TC_HTML_SCRIPT;
+  }
+  if (!tc_str_starts_with(text, TC_STR("var linuxPerfData = \"\\"))) return TC_HTML_NOTHING;
+  *size = line.size;
+  return TC_HTML_QUOTED;
+}
+
+tc_html_find tc_html_seek(tc_html *html, tc_str *input, bool is_last, tc_position *position) {
+  tc_html_find found = TC_HTML_NOTHING;
+  while (input->size && !found) {
+    size_t size = tc_find_newline(*input);
+    bool ends_line = size < input->size;
+    if (!html->is_inside_line) {
+      if (!ends_line && !is_last && size < LOOKAHEAD_BYTES) break;
+      found = find_opening(tc_str_first(*input, TC_MIN(size, LOOKAHEAD_BYTES)), &size);
+      ends_line &= !found;
+    }
+    *input = tc_str_skip(*input, size + ends_line);
+    position->offset += size + ends_line;
+    if (ends_line) *position = (tc_position){position->offset, position->line + 1, position->offset};
+    html->is_inside_line = !ends_line;
+  }
+  html->known = 0;
+  return found;
+}
+
+tc_str tc_html_script(tc_html *html, tc_str input, bool *is_last) {
+  const tc_str closing = TC_STR("</script>");
+  for (; html->known < input.size; html->known++) {
+    if (input.data[html->known] != '<') continue;
+    tc_str rest = tc_str_skip(input, html->known);
+    if (rest.size < closing.size && !*is_last) break;
+    if (starts_with_tag(rest, closing)) {
+      *is_last = true;
+      break;
+    }
+  }
+  return tc_str_first(input, html->known);
+}

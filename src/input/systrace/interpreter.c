@@ -1,0 +1,86 @@
+// Resolves lines of ftrace text, and the threads and processes that text input names.
+#include "input/text/interpreters.h"
+#include "input/text/records.h"
+
+// A line's own name for its thread was looked up when the text was printed, so any event knows better.
+enum { NAME_IN_PREFIX = 0 };
+
+static void resolve_owner(tc_kernel *kernel, tc_str bytes) {
+  tc_tracker *tracker = &kernel->tracker;
+  tc_owner_record owner;
+  memcpy(&owner, bytes.data, sizeof owner);
+  if (owner.lacks_pid) {
+    tc_tracker_name_thread(tracker, tc_tracker_look_up(tracker, owner.tid), owner.name, NAME_IN_PREFIX);
+    return;
+  }
+  uint32_t process = tc_tracker_need(tracker, owner.pid), thread = TC_NONE;
+  if (owner.is_thread) {
+    thread = tc_tracker_bind(tracker, owner.tid, owner.pid, owner.is_sandboxed);
+    tc_tracker_name_thread(tracker, thread, owner.name, TC_THREAD_NAME_DESCRIPTOR);
+    tc_thread *named = tc_tracker_thread(tracker, thread);
+    named->has_sort_index |= owner.has_sort_index;
+    if (owner.has_sort_index) named->sort_index = owner.sort_index;
+  } else {
+    tc_tracker_name_process(tracker, process, owner.name, TC_PROCESS_NAME_DESCRIPTOR);
+    tc_process *named = tc_tracker_process(tracker, process);
+    named->has_sort_index |= owner.has_sort_index;
+    if (owner.has_sort_index) named->sort_index = owner.sort_index;
+    if (owner.labels) named->labels = owner.labels;
+  }
+  if (owner.track == TC_NONE) return;
+  kernel->trace->tracks.items[owner.track].thread = thread;
+  kernel->trace->tracks.items[owner.track].process = process;
+}
+
+static uint32_t find_emitter(tc_tracker *tracker, const tc_line_record *line) {
+  uint32_t thread = tc_tracker_look_up(tracker, line->tid);
+  if (line->tid && line->tgid > 0 && tc_tracker_thread(tracker, thread)->process == TC_NONE) {
+    thread = tc_tracker_bind(tracker, line->tid, line->tgid, false);
+  }
+  tc_tracker_name_thread(tracker, thread, line->comm, NAME_IN_PREFIX);
+  uint32_t process = tc_tracker_thread(tracker, thread)->process;
+  if (line->tid && process != TC_NONE && tc_tracker_process(tracker, process)->pid == line->tid) {
+    tc_tracker_name_process(tracker, process, tc_tracker_thread(tracker, thread)->name, NAME_IN_PREFIX);
+  }
+  return thread;
+}
+
+void tc_resolve_text_line(tc_kernel *kernel, const tc_record *record) {
+  uint8_t kind = record->bytes.data[0];
+  tc_str rest = tc_str_skip(record->bytes, 1);
+  if (kind == TC_TEXT_RECORD_OWNER) {
+    resolve_owner(kernel, rest);
+    return;
+  }
+  tc_line_record line;
+  memcpy(&line, rest.data, sizeof line);
+  tc_str payload = {rest.data + sizeof line, line.payload_bytes};
+  tc_kernel_event event = {.kind = TC_KERNEL_OTHER,
+                           .ts_ns = record->ts_ns,
+                           .cpu = line.cpu,
+                           .thread = TC_NONE,
+                           .verbatim = tc_str_skip(rest, sizeof line + payload.size),
+                           .name = tc_trace_string(kernel->trace, line.name)};
+  if (kind == TC_TEXT_RECORD_NOTE) {
+    if (kernel->sink.kernel_event) kernel->sink.kernel_event(kernel->sink.self, &event);
+    return;
+  }
+  event.thread = find_emitter(&kernel->tracker, &line);
+  if (kind == TC_TEXT_RECORD_EVENT) {
+    event.number = line.number;
+    event.payload = payload;
+    tc_kernel_resolve_other(kernel, &event);
+    return;
+  }
+  tc_switch_record fields;
+  memcpy(&fields, payload.data, sizeof fields);
+  event.kind = TC_KERNEL_SWITCH;
+  event.prev_comm = fields.prev_comm;
+  event.prev_pid = fields.prev_pid;
+  event.prev_prio = fields.prev_prio;
+  event.prev_state = fields.prev_state;
+  event.next_comm = fields.next_comm;
+  event.next_pid = fields.next_pid;
+  event.next_prio = fields.next_prio;
+  tc_kernel_resolve_switch(kernel, &event);
+}

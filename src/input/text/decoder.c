@@ -1,0 +1,106 @@
+// The decoder of JSON and of systrace, which one reader serves since each can hold the other.
+#include "input/decoder.h"
+#include "base/json_value.h"
+#include "input/text/decoding.h"
+#include "input/text/reader.h"
+
+static const tc_anomaly REPEATED_MEMBER = {
+    "json_member_repeated", "top-level members of the page's JSON that an earlier one has the key of, left out"};
+
+typedef struct {
+  tc_text_input input;
+  tc_text_reader *reader;
+  enum { COPIED, PROCESS_DUMP, PAGE_METADATA, SKIPPED } member;
+  tc_map page_keys;
+  tc_buf process_dump, clock_domain;
+} text_decoder;
+
+static void *create(const tc_decoder_setup *setup) {
+  tc_trace *trace = setup->trace;
+  text_decoder *self = TC_NEW(trace->ctx, text_decoder);
+  if (!self) return NULL;
+  *self =
+      (text_decoder){tc_text_input_make(trace, setup->wants_events), tc_text_reader_create(trace->ctx, setup->input),
+                     .process_dump = tc_buf_make(trace->ctx), .clock_domain = tc_buf_make(trace->ctx)};
+  trace->is_from_json = tc_input_format(setup->input) == TC_FORMAT_JSON;
+  self->input.rewrites_lines = setup->wants_events && !trace->is_from_json;
+  return self;
+}
+
+static void add_to_document(text_decoder *self, tc_str text) {
+  if (self->input.wants_events)
+    tc_store_add(self->input.trace->lanes[TC_LANE_DOCUMENT], 0, TC_RECORD_DOCUMENT_TEXT, text);
+}
+
+// A page may hold several JSON traces, and the writer adds members of its own to them.
+static bool copies_page_member(text_decoder *self, tc_str key) {
+  tc_ctx *ctx = self->input.trace->ctx;
+  self->member = tc_str_equals(key, TC_STR("metadata")) ? PAGE_METADATA : SKIPPED;
+  if (self->member == PAGE_METADATA || tc_str_equals(key, TC_STR("displayTimeUnit"))) return false;
+  uint32_t *count = tc_map_entry(ctx, &self->page_keys, tc_str_hash(key, 0), 0);
+  bool is_repeated = !count || (*count)++ || tc_str_equals(key, TC_STR("systemTraceEvents")) ||
+                     tc_str_equals(key, TC_STR("androidProcessDump"));
+  if (is_repeated) tc_count(ctx, &REPEATED_MEMBER);
+  return !is_repeated;
+}
+
+static void start_member(text_decoder *self, const tc_text_item *item) {
+  if (!self->input.trace->is_from_json && !copies_page_member(self, item->key)) return;
+  self->member =
+      item->text.data[0] == '"' && tc_str_equals(item->key, TC_STR("androidProcessDump")) ? PROCESS_DUMP : COPIED;
+  add_to_document(self, TC_STR(",\n\""));
+  add_to_document(self, item->key);
+  add_to_document(self, TC_STR("\":"));
+}
+
+static void read_process_dump(text_decoder *self, const tc_text_item *part) {
+  tc_buf *text = &self->process_dump;
+  tc_json_unescape(text, part->text);
+  tc_str rest = tc_buf_view(text);
+  for (size_t size; (size = tc_find_newline(rest)) < rest.size; rest = tc_str_skip(rest, size + 1)) {
+    tc_text_input_add_process_row(&self->input, tc_str_first(rest, size));
+  }
+  // Less the closing quote.
+  if (part->is_last && rest.size) tc_text_input_add_process_row(&self->input, tc_str_first(rest, rest.size - 1));
+  tc_buf_drop_first(text, part->is_last || rest.size > TC_MAX_LINE_BYTES ? text->size : text->size - rest.size);
+}
+
+static void add_part(text_decoder *self, const tc_text_item *part) {
+  if (self->member == PROCESS_DUMP) read_process_dump(self, part);
+  if (self->member <= PROCESS_DUMP) add_to_document(self, part->text);
+  if (self->member != PAGE_METADATA || !part->key.size) return;
+  tc_str key = tc_json_text((tc_str){part->key.data - 1, part->key.size + 2}, &self->input.scratch);
+  tc_buf *value =
+      tc_str_equals(key, TC_STR("clock-domain")) ? &self->clock_domain : tc_trace_metadata(self->input.trace, key, 0);
+  if (!value) return;
+  value->size = 0;
+  tc_buf_put(value, part->child);
+}
+
+static void finish(text_decoder *self) {
+  tc_trace *trace = self->input.trace;
+  // The legacy viewer refuses a clock that no marker links to the kernel's.
+  tc_buf *domain = self->clock_domain.size && self->input.has_shared_sync
+                       ? tc_trace_metadata(trace, TC_STR("clock-domain"), 0)
+                       : NULL;
+  if (domain) tc_buf_put(domain, tc_buf_view(&self->clock_domain));
+  if (!trace->is_from_json && !self->input.has_line_event && !trace->lanes[TC_LANE_EVENTS]->count)
+    tc_warn(trace->ctx, "the systrace has no events");
+}
+
+static tc_step step(void *state) {
+  text_decoder *self = state;
+  for (tc_text_item item;;) {
+    switch (tc_text_reader_next(self->reader, &item)) {
+      case TC_TEXT_EVENT: tc_text_input_add_event(&self->input, &item.event); break;
+      case TC_TEXT_LINE: tc_text_input_add_line(&self->input, &item); break;
+      case TC_TEXT_MEMBER: start_member(self, &item); break;
+      case TC_TEXT_PART: add_part(self, &item); break;
+      case TC_TEXT_PAUSE: return TC_STEP_BUSY;
+      case TC_TEXT_STARVED: return TC_STEP_NEED_INPUT;
+      case TC_TEXT_ENDED: finish(self); return TC_STEP_DONE;
+    }
+  }
+}
+
+const tc_decoder tc_decoder_json = {create, step}, tc_decoder_systrace = {create, step};

@@ -1,0 +1,43 @@
+// Turns the items of a text trace into records.
+#pragma once
+
+#include "input/text/item.h"
+#include "input/text/records.h"
+#include "timeline/trace.h"
+
+typedef struct {
+  tc_trace *trace;
+  bool wants_events;
+  // Lines are rewritten in the one layout that the legacy viewer reads whatever else the text holds.
+  bool rewrites_lines;
+
+  // JSON. The first is keyed by the text of a pid and tid.
+  tc_map owner_by_ids, made_up_ids, pid_by_tid;
+  // The sides on which each clock sync id has been seen.
+  tc_map sync_sides;
+  bool has_shared_sync;
+
+  // Lines.
+  bool has_line_event;
+  int64_t last_line_ns;
+  // In the output of ps: the columns of the ids, counting from 1, and that of the name.
+  size_t pid_column, tid_column, name_column;
+  bool lists_tasks;
+  tc_buf long_line, payload, line, scratch;
+} tc_text_input;
+
+static inline tc_text_input tc_text_input_make(tc_trace *trace, bool wants_events) {
+  tc_buf empty = tc_buf_make(trace->ctx);
+  return (tc_text_input){trace, wants_events, .long_line = empty, .payload = empty, .line = empty, .scratch = empty};
+}
+
+// json_input.c
+void tc_text_input_add_event(tc_text_input *self, const tc_json_event *event);
+void tc_text_input_add_owner(tc_text_input *self, const tc_owner_record *owner);
+enum { TC_SYNC_IN_EVENTS = 1, TC_SYNC_IN_LINES = 2 };
+void tc_text_input_note_sync(tc_text_input *self, uint32_t side, tc_str id);
+
+// systrace_input.c
+void tc_text_input_add_line(tc_text_input *self, const tc_text_item *item);
+// A row of the output of ps, which names a process or a thread.
+void tc_text_input_add_process_row(tc_text_input *self, tc_str row);

@@ -1,0 +1,14 @@
+#include "input/unwrap/layer.h"
+
+#include <zlib.h>
+
+tc_layer_state tc_layer_inflate(z_stream *stream, tc_layer_io *io) {
+  stream->next_in = io->input.data;
+  stream->avail_in = (uInt)io->input.size;
+  stream->next_out = io->output;
+  stream->avail_out = (uInt)io->room;
+  int result = inflate(stream, Z_NO_FLUSH);
+  tc_layer_advance(io, io->input.size - stream->avail_in, io->room - stream->avail_out);
+  if (result == Z_STREAM_END) return TC_LAYER_FINISHED;
+  return result == Z_OK || result == Z_BUF_ERROR ? TC_LAYER_GOING : TC_LAYER_DAMAGED;
+}

@@ -1,0 +1,40 @@
+// Reads the entries of a zip archive front to back, by their local headers, so that it works on a pipe.
+// Call tc_zip_seek until `is_in_entry`, then tc_zip_read for as long as the entry is wanted, and so on.
+#pragma once
+
+#include <zlib.h>
+
+#include "input/unwrap/layer.h"
+
+enum { TC_ZIP_NAME_BYTES = 200 };
+
+typedef struct {
+  z_stream stream;
+  bool is_in_entry;
+  // Valid UTF-8, and cut to fit.
+  char name[TC_ZIP_NAME_BYTES];
+  bool is_folder;
+  // Why the entry cannot be read, to follow "is"; or NULL.
+  const char *obstacle;
+
+  bool is_deflated;
+  // The entry's size and checksum come after its data.
+  bool has_descriptor;
+  bool has_inflated_all;
+  bool is_in_directory;
+  uint64_t packed_size;
+  uint64_t taken;
+  uint32_t expected_crc;
+  uint32_t crc;
+} tc_zip;
+
+// `zip` must be zeroed, and must not move. False when out of memory.
+TC_MUST_CHECK bool tc_zip_start(tc_zip *zip, tc_ctx *ctx);
+void tc_zip_end(tc_zip *zip);
+
+// Skips what is left of the current entry, without inflating it. TC_LAYER_FINISHED once it has.
+tc_layer_state tc_zip_skip(tc_zip *zip, tc_layer_io *io);
+// Reads the next entry's header. TC_LAYER_FINISHED at the end of the archive.
+tc_layer_state tc_zip_seek(tc_zip *zip, tc_layer_io *io);
+// TC_LAYER_FINISHED at the end of the entry, if its checksum is right.
+tc_layer_state tc_zip_read(tc_zip *zip, tc_layer_io *io);

@@ -1,0 +1,25 @@
+#include "output/systrace/line.h"
+
+uint8_t *tc_line_print_special(tc_line *line, uint8_t *at, tc_str text) {
+  tc_str rest = tc_str_first(text, tc_str_find(text, 0));
+  bool has_nul = rest.size < text.size;
+  for (;;) {
+    tc_str part = tc_str_first(rest, tc_str_find(rest, '\n'));
+    at = line->is_json ? tc_json_print_escaped(at, part) : tc_copy(at, part.data, part.size);
+    if (part.size == rest.size) break;
+    *at++ = ' ';
+    rest = tc_str_skip(rest, part.size + 1);
+  }
+  if (has_nul && !line->cut_at) line->cut_at = (size_t)(at - line->out->data);
+  return at;
+}
+
+void tc_line_put(tc_line *line, tc_str text) {
+  uint8_t *at = tc_buf_reserve(line->out, text.size * (line->is_json ? TC_JSON_MAX_EXPANSION : 1));
+  if (at) tc_buf_commit(line->out, tc_line_print(line, at, text));
+}
+
+void tc_line_apply_cut(tc_line *line) {
+  if (line->cut_at) line->out->size = TC_MIN(line->cut_at, line->out->size);
+  line->cut_at = 0;
+}

@@ -1,6 +1,0 @@
-// Applies a ProcessTree: the kernel's list of processes and threads.
-#pragma once
-
-#include "resolve/tracker.h"
-
-void tc_resolve_process_tree(tc_tracker *tracker, tc_str process_tree);

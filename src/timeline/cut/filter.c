@@ -1,0 +1,116 @@
+#include "timeline/cut/filter.h"
+
+static bool overlaps(const tc_filter *filter, int64_t start_ns, int64_t end_ns) {
+  return start_ns <= filter->selection->to_ns && end_ns >= filter->selection->from_ns;
+}
+
+static bool selects(const tc_filter *filter, const tc_slice *slice) {
+  tc_str category = slice->is_marker && !slice->category.str.size ? TC_STR("atrace") : slice->category.str;
+  return tc_selects_place(filter->selection, &slice->place) && tc_selects_category(filter->selection, category);
+}
+
+static void pass_begin(void *self, tc_slice *slice) {
+  tc_filter *filter = self;
+  if (slice->is_passed || !selects(filter, slice)) return;
+  slice->is_passed = true;
+  filter->passed_count +=
+      slice->ts_ns >= filter->selection->from_ns || filter->selection->from_ns <= filter->trace->last_ns;
+  filter->next.begin(filter->next.self, slice);
+}
+
+static void filter_begin(void *self, tc_slice *slice) {
+  if (overlaps(self, slice->ts_ns, slice->ts_ns)) pass_begin(self, slice);
+}
+
+static void filter_end(void *self, const tc_slice *slice, const tc_slice_end *end) {
+  tc_filter *filter = self;
+  tc_slice late_begin;
+  // A slice whose end was known from its start is not open when the replay reaches the span.
+  if (!slice->is_passed && !end->is_missing && overlaps(filter, slice->ts_ns, end->ts_ns)) {
+    late_begin = *slice;
+    pass_begin(filter, &late_begin);
+    filter->passed_count += late_begin.is_passed;
+    slice = &late_begin;
+  }
+  if (slice->is_passed) filter->next.end(filter->next.self, slice, end);
+}
+
+static void filter_instant(void *self, tc_slice *slice) {
+  tc_filter *filter = self;
+  if (!overlaps(filter, slice->ts_ns, slice->ts_ns) || !selects(filter, slice)) return;
+  filter->passed_count++;
+  filter->next.instant(filter->next.self, slice);
+}
+
+static void filter_other(void *self, const tc_slice *event, const tc_slice_end *end) {
+  tc_filter *filter = self;
+  if (event->ts_ns == TC_NO_TIME) {
+    if (event->place.process != TC_NONE && !tc_selects_place(filter->selection, &event->place)) return;
+  } else {
+    if (!overlaps(filter, event->ts_ns, end->is_missing ? event->ts_ns : TC_MAX(event->ts_ns, end->ts_ns)) ||
+        !selects(filter, event))
+      return;
+    filter->passed_count++;
+  }
+  filter->next.other(filter->next.self, event, end);
+}
+
+static void filter_arrow(void *self, const tc_arrow *arrow) {
+  tc_filter *filter = self;
+  const tc_selection *selection = filter->selection;
+  if (arrow->from.ts_ns >= selection->from_ns && arrow->to.ts_ns <= selection->to_ns &&
+      tc_selects_place(selection, &arrow->from.place) && tc_selects_place(selection, &arrow->to.place) &&
+      tc_selects_category(selection, arrow->category)) {
+    filter->next.arrow(filter->next.self, arrow);
+  }
+}
+
+static void hold_sample(tc_filter *filter, const tc_sample *sample) {
+  tc_held_pop(&filter->samples, sample->place.track, 0);
+  tc_sample *copy = tc_held_push(&filter->samples, sample->place.track, 0, sizeof *copy + sample->verbatim.size);
+  if (!copy) return;
+  *copy = *sample;
+  uint8_t *text = (uint8_t *)(copy + 1);
+  copy->verbatim = tc_str_between(text, tc_copy(text, sample->verbatim.data, sample->verbatim.size));
+}
+
+static void filter_sample(void *self, const tc_sample *sample) {
+  tc_filter *filter = self;
+  const tc_selection *selection = filter->selection;
+  tc_str categories = tc_trace_string(filter->trace, filter->trace->tracks.items[sample->place.track].categories);
+  if (sample->ts_ns > selection->to_ns || !tc_selects_place(selection, &sample->place) ||
+      !tc_selects_category(selection, categories)) {
+    return;
+  }
+  if (sample->ts_ns < selection->from_ns) {
+    hold_sample(filter, sample);
+    return;
+  }
+  filter->passed_count++;
+  filter->next.sample(filter->next.self, sample);
+}
+
+static void pass_held_sample(void *self, const void *sample) {
+  tc_filter *filter = self;
+  filter->next.sample(filter->next.self, sample);
+}
+
+static void reach_start(void *self, tc_replay *replay) {
+  tc_filter *filter = self;
+  if (filter->next.begin) tc_replay_each_open(replay, pass_begin, filter);
+  tc_held_release(&filter->samples, pass_held_sample, filter);
+  tc_filter_release_lines(filter);
+}
+
+void tc_filter_attach(tc_filter *filter, tc_replay_plan *plan) {
+  tc_ctx *ctx = filter->trace->ctx;
+  filter->next = plan->sink;
+  filter->samples.ctx = filter->lines.ctx = ctx;
+  tc_map_free(ctx, &filter->open_markers);
+  tc_map_free(ctx, &filter->late_markers);
+  plan->sink = plan->sink.kernel_event ? (tc_sink){filter, .kernel_event = tc_filter_kernel_event}
+                                       : (tc_sink){filter,         NULL,          filter_begin, filter_end,
+                                                   filter_instant, filter_sample, filter_arrow, filter_other};
+  plan->on_reaching = reach_start;
+  plan->reach_ns = filter->selection->from_ns;
+}

@@ -1,0 +1,147 @@
+#include "timeline/flows.h"
+
+// A point in the store is this, a text for the name and a text for the category. Its kind is its action.
+typedef struct {
+  int64_t ts_ns, tid;
+  int32_t pid;
+  uint32_t track, thread, process, handle;
+  bool is_named, is_hidden;
+} stored_point;
+
+typedef struct {
+  tc_flow_point point;
+  // The number of the next one on its stack, or on the list of spare ones; and, in the first, that of the last.
+  uint32_t next, last;
+} deferred_point;
+
+// The slice that a flow's id stands for.
+typedef struct {
+  bool is_set;
+  stored_point point;
+  tc_buf texts;
+} remembered;
+
+struct tc_flows {
+  tc_trace *trace;
+  tc_sink sink;
+  tc_map deferred_by_stack;
+  TC_VEC(deferred_point) deferred;
+  uint32_t spare_deferred;
+  bool is_linking;
+  int64_t current_key;
+  // Named flows are apart from the others, even if their keys should be equal.
+  remembered slices[2];
+  uint64_t arrow_count;
+};
+
+tc_flows *tc_flows_create(tc_trace *trace, const tc_sink *sink) {
+  tc_flows *flows = TC_NEW(trace->ctx, tc_flows);
+  if (!flows) return NULL;
+  *flows = (tc_flows){.trace = trace, .sink = *sink};
+  flows->slices[0].texts = flows->slices[1].texts = tc_buf_make(trace->ctx);
+  return flows;
+}
+
+void tc_flows_destroy(tc_flows *flows) {
+  if (!flows) return;
+  tc_ctx *ctx = flows->trace->ctx;
+  tc_store_clear(flows->trace->flow_points);
+  tc_map_free(ctx, &flows->deferred_by_stack);
+  TC_VEC_FREE(ctx, &flows->deferred);
+  tc_buf_free(&flows->slices[0].texts);
+  tc_buf_free(&flows->slices[1].texts);
+  tc_free(ctx, flows);
+}
+
+void tc_flows_add(tc_flows *flows, const tc_flow_point *point, const tc_slice *slice) {
+  if (!slice || !flows->sink.arrow) return;
+  const tc_place *place = &slice->place;
+  stored_point stored;
+  memset(&stored, 0, sizeof stored);
+  stored.ts_ns = slice->ts_ns;
+  stored.tid = place->tid;
+  stored.pid = place->pid;
+  stored.track = place->track;
+  stored.thread = place->thread;
+  stored.process = place->process;
+  stored.handle = slice->handle;
+  stored.is_named = point->is_named;
+  stored.is_hidden = point->is_hidden || place->thread == TC_NONE;
+  tc_text name = point->is_named ? point->name : slice->name,
+          category = point->is_named ? point->category : slice->category;
+  // The seed is fixed, since the keys decide the order of the arrows.
+  uint64_t key = point->is_named ? tc_str_hash(name.str, tc_str_hash(category.str, point->id)) : point->id;
+  tc_store *store = flows->trace->flow_points;
+  uint8_t *at = tc_store_reserve(store, sizeof stored + tc_text_room(name) + tc_text_room(category));
+  if (!at) return;
+  at = (uint8_t *)memcpy(at, &stored, sizeof stored) + sizeof stored;
+  tc_store_commit(store, (int64_t)key, point->action, tc_text_encode(tc_text_encode(at, name), category));
+}
+
+void tc_flows_defer(tc_flows *flows, const tc_flow_point *point, const tc_stack *stack) {
+  tc_trace *trace = flows->trace;
+  uint32_t *first = tc_map_entry(trace->ctx, &flows->deferred_by_stack, stack->key, stack->subkey);
+  if (!first || (!flows->spare_deferred && !TC_VEC_PUSH(trace->ctx, &flows->deferred, (deferred_point){0}))) return;
+  uint32_t number = flows->spare_deferred ? flows->spare_deferred : flows->deferred.count;
+  deferred_point *points = flows->deferred.items, *added = &points[number - 1];
+  flows->spare_deferred = added->next;
+  *added = (deferred_point){*point};
+  added->point.name = tc_trace_pooled(trace, tc_trace_intern(trace, point->name.str));
+  added->point.category = tc_trace_pooled(trace, tc_trace_intern(trace, point->category.str));
+  if (*first) points[points[*first - 1].last - 1].next = number;
+  if (!*first) *first = number;
+  points[*first - 1].last = number;
+}
+
+void tc_flows_meet(tc_flows *flows, uint64_t stack_key, uint64_t stack_subkey, const tc_slice *slice) {
+  uint32_t number = slice ? tc_map_get(&flows->deferred_by_stack, stack_key, stack_subkey) : 0;
+  if (number) tc_map_remove(&flows->deferred_by_stack, stack_key, stack_subkey);
+  while (number) {
+    deferred_point *waiting = &flows->deferred.items[number - 1];
+    tc_flows_add(flows, &waiting->point, slice);
+    uint32_t next = waiting->next;
+    waiting->next = flows->spare_deferred;
+    flows->spare_deferred = number;
+    number = next;
+  }
+}
+
+static tc_arrow_end end_of(const stored_point *point) {
+  return (tc_arrow_end){
+      point->ts_ns, {point->track, point->thread, point->process, point->pid, point->tid}, point->handle};
+}
+
+static void draw(tc_flows *flows, const remembered *known, const stored_point *point, tc_str texts) {
+  bool is_backwards = point->ts_ns < known->point.ts_ns;
+  tc_cursor cursor = tc_cursor_over(is_backwards ? texts : tc_buf_view(&known->texts));
+  tc_arrow arrow = {.from = end_of(is_backwards ? point : &known->point),
+                    .to = end_of(is_backwards ? &known->point : point),
+                    .is_drawn = !point->is_hidden && !known->point.is_hidden,
+                    .number = ++flows->arrow_count};
+  arrow.name = tc_text_decode(flows->trace, &cursor).str;
+  arrow.category = tc_text_decode(flows->trace, &cursor).str;
+  flows->sink.arrow(flows->sink.self, &arrow);
+}
+
+bool tc_flows_link_one(tc_flows *flows) {
+  if (!flows->is_linking) tc_store_rewind(flows->trace->flow_points);
+  flows->is_linking = true;
+  tc_record record;
+  if (!tc_store_next(flows->trace->flow_points, &record)) return false;
+  if (record.ts_ns != flows->current_key) flows->slices[0].is_set = flows->slices[1].is_set = false;
+  flows->current_key = record.ts_ns;
+  stored_point point;
+  memcpy(&point, record.bytes.data, sizeof point);
+  tc_str texts = tc_str_skip(record.bytes, sizeof point);
+  remembered *known = &flows->slices[point.is_named];
+  tc_flow_action action = (tc_flow_action)record.kind;
+  if (known->is_set && action != TC_FLOW_OUT) draw(flows, known, &point, texts);
+  if (action == TC_FLOW_STEP || action == (known->is_set ? TC_FLOW_IN_OUT : TC_FLOW_OUT)) {
+    known->is_set = true;
+    known->point = point;
+    known->texts.size = 0;
+    tc_buf_put(&known->texts, texts);
+  }
+  if (action == TC_FLOW_TERMINATE) known->is_set = false;
+  return true;
+}

@@ -1,0 +1,89 @@
+#include "timeline/trace.h"
+
+// Chrome's traces of hundreds of MB need about 2 MB.
+enum { POOL_CAP_BYTES = 24 << 20, MAX_POOLED_BYTES = 4 << 10 };
+enum { DEFAULT_KERNEL_VERSION = 4004 };
+
+tc_trace *tc_trace_create(tc_ctx *ctx, uint64_t memory_bytes) {
+  tc_trace *trace = TC_NEW(ctx, tc_trace);
+  if (!trace) return NULL;
+  *trace = (tc_trace){.ctx = ctx,
+                      .spool = tc_spool_create(ctx, memory_bytes),
+                      .kernel_version = DEFAULT_KERNEL_VERSION,
+                      .first_ns = INT64_MAX,
+                      .last_ns = INT64_MIN};
+  for (int lane = 0; lane < TC_LANE_COUNT; lane++) trace->lanes[lane] = tc_store_create(trace->spool);
+  trace->waiting = tc_store_create(trace->spool);
+  trace->flow_points = tc_store_create(trace->spool);
+  tc_trace_add_track(trace, TC_TRACK_DEFAULT);
+  return tc_failed(ctx) ? NULL : trace;
+}
+
+uint32_t tc_trace_add_track(tc_trace *trace, tc_track_kind kind) {
+  if (trace->tracks.count == TC_MAX_TRACKS) {
+    tc_fail(trace->ctx, TC_OVER_LIMIT, "the trace has more than the limit of %d tracks", TC_MAX_TRACKS);
+    return TC_NONE;
+  }
+  tc_track track = {.kind = kind, .parent = TC_NONE, .thread = TC_NONE, .process = TC_NONE, .first_use_ns = INT64_MAX};
+  return TC_VEC_PUSH(trace->ctx, &trace->tracks, track) ? trace->tracks.count - 1 : TC_NONE;
+}
+
+uint32_t tc_trace_named_track(tc_trace *trace, uint16_t group, tc_track_kind kind, uint32_t process, tc_str name) {
+  uint32_t name_id = tc_trace_intern(trace, name);
+  uint32_t *entry =
+      tc_map_entry(trace->ctx, &trace->track_by_key, (uint64_t)process << 32 | name_id, (uint64_t)group << 8 | kind);
+  if (!entry) return TC_NONE;
+  if (*entry) return *entry;
+  uint32_t index = tc_trace_add_track(trace, kind);
+  if (index == TC_NONE) return TC_NONE;
+  tc_track *track = &trace->tracks.items[index];
+  track->name = track->path = name_id;
+  track->has_path = true;
+  track->process = process;
+  return *entry = index;
+}
+
+static void put_path(const tc_trace *trace, const tc_track *track, tc_buf *path) {
+  if (track->kind <= TC_TRACK_PROCESS) return;
+  if (track->parent != TC_NONE) put_path(trace, &trace->tracks.items[track->parent], path);
+  if (track->name && path->size) tc_buf_put_byte(path, '/');
+  tc_buf_put(path, tc_trace_string(trace, track->name));
+}
+
+void tc_trace_need_path(tc_trace *trace, uint32_t track) {
+  tc_track *named = &trace->tracks.items[track];
+  if (named->has_path || named->is_broken) return;
+  tc_buf path = tc_buf_make(trace->ctx);
+  put_path(trace, named, &path);
+  named->path = tc_trace_intern(trace, tc_buf_view(&path));
+  named->has_path = true;
+  tc_buf_free(&path);
+}
+
+bool tc_trace_need_event_schema(tc_trace *trace) {
+  if (!trace->event_schema) trace->event_schema = tc_schema_create(trace->ctx, &tc_schema_track_event);
+  return trace->event_schema != NULL;
+}
+
+tc_buf *tc_trace_metadata(tc_trace *trace, tc_str key, int64_t ts_ns) {
+  tc_metadata_item item = {tc_trace_intern(trace, key), ts_ns, tc_buf_make(trace->ctx)};
+  uint32_t *index = tc_map_entry(trace->ctx, &trace->metadata_by_key, item.key, 0);
+  if (!index || (!*index && !TC_VEC_PUSH(trace->ctx, &trace->metadata, item))) return NULL;
+  if (!*index) *index = trace->metadata.count;
+  tc_metadata_item *known = &trace->metadata.items[*index - 1];
+  if (ts_ns < known->ts_ns) return NULL;
+  known->ts_ns = ts_ns;
+  known->json.size = 0;
+  return &known->json;
+}
+
+tc_text tc_trace_text(tc_trace *trace, tc_str text) {
+  if (text.size > MAX_POOLED_BYTES) return (tc_text){text, 0};
+  // Counted without the sizes of pointers, so that all builds reach the cap at the same string.
+  const size_t bytes_per_string = 32;
+  bool has_room = trace->pooled_bytes < POOL_CAP_BYTES;
+  uint32_t count = trace->strings.strings.count;
+  uint32_t id = has_room ? tc_trace_intern(trace, text) : tc_pool_find(trace->ctx, &trace->strings, text);
+  if (id > count) trace->pooled_bytes += text.size + bytes_per_string;
+  return id ? tc_trace_pooled(trace, id) : (tc_text){text, 0};
+}

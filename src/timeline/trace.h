@@ -1,0 +1,125 @@
+// A trace between decoding and writing: its records, and the tables that they refer to.
+#pragma once
+
+#include "base/limits.h"
+#include "base/pool.h"
+#include "input/records.h"
+#include "timeline/events.h"
+#include "timeline/store/store.h"
+#include "wire/encode.h"
+#include "wire/schema.h"
+
+typedef struct {
+  uint32_t key;  // In the pool
+  int64_t ts_ns;
+  tc_buf json;
+} tc_metadata_item;
+
+typedef struct {
+  tc_ctx *ctx;
+  tc_spool *spool;
+  tc_store *lanes[TC_LANE_COUNT];
+  // Filled and emptied by each replay of the events lane.
+  tc_store *flow_points;
+  tc_pool strings;
+  size_t pooled_bytes;
+  TC_VEC(tc_track) tracks;
+  // For tracks that resolvers make, so that each replay finds the same ones.
+  tc_map track_by_key;
+  // As at the end of the trace, once a replay of the system lane has finished.
+  tc_identities identities;
+
+  // NULL until needed. The second includes the trace's own extensions.
+  tc_schema *ftrace_schema, *event_schema;
+  const tc_schema_type *ftrace_event_type;
+  // See input/perfetto/lookups.h. The second has a bit for each table that is not empty.
+  tc_map lookups;
+  uint32_t lookup_tables;
+  // By module: what args call it.
+  tc_map module_numbers;
+  TC_VEC(tc_metadata_item) metadata;
+  tc_map metadata_by_key;
+
+  // Kernel events before the start are dropped, and those before it settled have no effects.
+  int64_t ftrace_start_ns, ftrace_settled_ns;
+  // major * 1000 + minor
+  uint32_t kernel_version;
+  // These two are set by the first replay of the system lane, which also adds its events to the span.
+  bool has_identities, has_kernel_events;
+  // Track events that the loader was not asked to keep.
+  uint64_t unstored_events;
+  // The span of the events, without descriptors and the like. INT64_MAX and INT64_MIN if there are none.
+  int64_t first_ns, last_ns;
+  // What replays have met so far: the latest end of a slice, and a bit for each CPU that was given slices.
+  int64_t last_slice_end_ns;
+  uint8_t cpus_with_slices[TC_MAX_CPUS / 8];
+
+  // Threads and processes keep their ids in JSON even if those were reused.
+  bool keeps_reused_ids;
+  // The input was JSON, so the JSON writer adds no names or members of its own.
+  bool is_from_json;
+  // The kernel text of the input has a clock sync marker of its own.
+  bool has_clock_sync;
+  // The replay goes uncut into the JSON writer, which needs nothing of a JSON event but its text.
+  bool only_copies_json;
+  // Lines of that text that go before and after the events in every cut: comments and clock sync markers.
+  tc_buf text_header, text_footer;
+
+  // Records whose clock has no route yet, and a number that changes with each packet: see input/perfetto/timed.h.
+  tc_store *waiting;
+  uint32_t packet_serial;
+} tc_trace;
+
+tc_trace *tc_trace_create(tc_ctx *ctx, uint64_t memory_bytes);
+
+// The index of a new track that belongs to nothing, or TC_NONE when the job has failed.
+uint32_t tc_trace_add_track(tc_trace *trace, tc_track_kind kind);
+// The track of this kind, name and process (or TC_NONE), made if it is new. `group` keeps callers' tracks apart.
+uint32_t tc_trace_named_track(tc_trace *trace, uint16_t group, tc_track_kind kind, uint32_t process, tc_str name);
+
+// Sets the track's `path`, unless that has been done.
+void tc_trace_need_path(tc_trace *trace, uint32_t track);
+
+// Loads `event_schema`, unless it has been. False when the job has failed.
+bool tc_trace_need_event_schema(tc_trace *trace);
+
+// The emptied buffer for the JSON value of a metadata key; the latest value wins. NULL if the key has a later one, or
+// when out of memory.
+tc_buf *tc_trace_metadata(tc_trace *trace, tc_str key, int64_t ts_ns);
+
+TC_INLINE tc_str tc_trace_string(const tc_trace *trace, uint32_t id) { return tc_pool_get(&trace->strings, id); }
+TC_INLINE tc_text tc_trace_pooled(const tc_trace *trace, uint32_t id) {
+  return (tc_text){tc_trace_string(trace, id), id};
+}
+// For what there are few of, such as the names of threads and tracks.
+static inline uint32_t tc_trace_intern(tc_trace *trace, tc_str text) {
+  return tc_pool_add(trace->ctx, &trace->strings, text);
+}
+// For what may never repeat: pooled until the pool reaches its cap, and after that left for the record to hold.
+tc_text tc_trace_text(tc_trace *trace, tc_str text);
+
+TC_INLINE void tc_trace_note_time(tc_trace *trace, int64_t ts_ns) {
+  trace->first_ns = TC_MIN(trace->first_ns, ts_ns);
+  trace->last_ns = TC_MAX(trace->last_ns, ts_ns);
+}
+
+// A text in a record is a varint: its id shifted left, or its size shifted left with the low bit set, and its bytes.
+TC_INLINE size_t tc_text_room(tc_text text) { return TC_MAX_VARINT_BYTES + (text.id ? 0 : text.str.size); }
+
+TC_INLINE uint8_t *tc_text_encode(uint8_t *at, tc_text text) {
+  if (text.id || !text.str.size) return tc_encode_varint(at, (uint64_t)text.id << 1);
+  return tc_copy(tc_encode_varint(at, (uint64_t)text.str.size << 1 | 1), text.str.data, text.str.size);
+}
+
+// Records are our own, so these two need not report failure.
+TC_INLINE uint64_t tc_record_varint(tc_cursor *cursor) {
+  uint64_t value = 0;
+  return tc_cursor_varint(cursor, &value) ? value : 0;
+}
+
+TC_INLINE tc_text tc_text_decode(const tc_trace *trace, tc_cursor *cursor) {
+  uint64_t word = tc_record_varint(cursor);
+  if (!(word & 1)) return tc_trace_pooled(trace, (uint32_t)(word >> 1));
+  cursor->at += word >> 1;
+  return (tc_text){{cursor->at - (word >> 1), (size_t)(word >> 1)}, 0};
+}
