@@ -1,5 +1,5 @@
 // A trace's summary, laid out for a terminal.
-import {printable} from './terminal.js';
+import {printable} from '../core/printable.js';
 
 /** @import {TraceInfo} from '../api/info.js' */
 

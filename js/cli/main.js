@@ -3,8 +3,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import {parseArgs} from 'node:util';
 import {messageOf, TraceconvError} from '../core/error.js';
+import {printable} from '../core/printable.js';
 import {UsageError} from './command.js';
-import {printable} from './terminal.js';
 
 /** @import {Command} from './command.js' */
 

@@ -1,17 +1,10 @@
 // What the user sees on stderr.
+import {printable} from '../core/printable.js';
 import {summaryOf} from '../core/summary.js';
 
 /** @import {Progress, Report} from '../core/types.js' */
 
 const BAR_WIDTH = 30;
-
-/** Text from a trace must not move the cursor or forge a line. @param {string} text */
-export const printable = (text) =>
-  text.replace(/\p{Cc}/gu, (control) =>
-    JSON.stringify(control)
-      .slice(1, -1)
-      .replace(/\p{Cc}/u, '?'),
-  );
 
 /** @param {Report} report */
 export function printReport(report) {

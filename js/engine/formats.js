@@ -1,5 +1,5 @@
 // How `traceconv query` prints rows.
-import {printable} from '../cli/terminal.js';
+import {printable} from '../core/printable.js';
 
 /** @import {Cell} from './rpc.js' */
 

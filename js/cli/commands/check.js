@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import {finishJob} from '../../core/job.js';
+import {printable} from '../../core/printable.js';
 import {chunksOf} from '../../core/sources.js';
 import {startJob} from '../../node/host.js';
 import {ioError} from '../../node/io-error.js';
 import {inputNamed} from '../run.js';
-import {printable, printReport, ProgressBar} from '../terminal.js';
+import {printReport, ProgressBar} from '../terminal.js';
 
 /** @import {Hooks, Input, Report} from '../../core/types.js' */
 

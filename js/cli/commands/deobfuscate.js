@@ -1,8 +1,8 @@
 import {finishJob, unlessAborted} from '../../core/job.js';
 import {startJob} from '../../node/host.js';
-import {MAP_FLAGS, openMaps, refuseTerminal} from '../../profiles/local-files.js';
 import {UsageError} from '../command.js';
 import {openOutput} from '../output.js';
+import {MAP_FLAGS, openMaps, refuseTerminal} from '../symbol-files.js';
 import {printReport} from '../terminal.js';
 
 /** @type {import('../command.js').Command} */

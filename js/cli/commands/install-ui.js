@@ -1,6 +1,6 @@
+import {printable} from '../../core/printable.js';
 import {versionFolders} from '../../install-ui/build.js';
 import {compressedCopies, install, uninstall} from '../../install-ui/install.js';
-import {printable} from '../terminal.js';
 
 const PAGES = {v17: 'v17 to v40', v41: 'v41 to v48', v49: 'v49 and later'};
 

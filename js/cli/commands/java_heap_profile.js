@@ -1,4 +1,4 @@
-import {PROFILE_FLAGS, writeProfiles} from '../../profiles/profile-command.js';
+import {PROFILE_FLAGS, writeProfiles} from '../profile-command.js';
 
 /** @type {import('../command.js').Command} */
 export const command = {

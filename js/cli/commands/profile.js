@@ -1,5 +1,5 @@
-import {PROFILE_FLAGS, writeProfiles} from '../../profiles/profile-command.js';
 import {UsageError} from '../command.js';
+import {PROFILE_FLAGS, writeProfiles} from '../profile-command.js';
 
 /** @type {import('../command.js').Command} */
 export const command = {

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import {buffer} from 'node:stream/consumers';
 import {openEngine} from '../../api/engine.js';
 import {unlessAborted} from '../../core/job.js';
-import {loadNamed} from '../../engine/cli-load.js';
 import {CSV, JSON_ARRAY, TABLE} from '../../engine/formats.js';
 import {naming} from '../../node/io-error.js';
 import {UsageError} from '../command.js';
+import {loadNamed} from '../engine-load.js';
 import {openOutput} from '../output.js';
 
 /** @import {Format, Printer} from '../../engine/formats.js' */

@@ -1,8 +1,8 @@
 import {once} from 'node:events';
-import {loadNamed} from '../../engine/cli-load.js';
+import {printable} from '../../core/printable.js';
 import {Engine} from '../../engine/client.js';
 import {UsageError} from '../command.js';
-import {printable} from '../terminal.js';
+import {loadNamed} from '../engine-load.js';
 
 /** @param {string} text */
 function portOf(text) {
@@ -28,7 +28,7 @@ export const command = {
   },
   async run([inputName], {port = '9001', allowOrigin = [], allowHost = []}, signal) {
     // Only here, so that --help does not need the WebSocket library.
-    const {startServer} = await import('../../engine/server.js');
+    const {startServer} = await import('../../serve/server.js');
     /** @type {string | undefined} */
     let nextInput = inputName;
     const server = await startServer({

@@ -1,6 +1,6 @@
-import {binaryAnswerer, refuseTerminal, SYMBOL_FLAGS} from '../../profiles/local-files.js';
 import {UsageError} from '../command.js';
 import {runToOutput} from '../run.js';
+import {binaryAnswerer, refuseTerminal, SYMBOL_FLAGS} from '../symbol-files.js';
 
 /** @type {import('../command.js').Command} */
 export const command = {

@@ -3,13 +3,13 @@ import {once} from 'node:events';
 import http from 'node:http';
 import {createRequire} from 'node:module';
 import {messageOf, TraceconvError} from '../core/error.js';
+import {Message} from '../engine/protobuf.js';
+import {fatalErrorIn, MAX_REQUEST_BYTES, METHODS, requestFrame, resultsIn} from '../engine/rpc.js';
+import {WorkerLink} from '../engine/worker-link.js';
 import {refusalOf} from './access.js';
-import {Message} from './protobuf.js';
-import {fatalErrorIn, MAX_REQUEST_BYTES, METHODS, requestFrame, resultsIn} from './rpc.js';
-import {WorkerLink} from './worker-link.js';
 
-/** @import {Method} from './rpc.js' */
-/** @import {Pipe} from './worker-link.js' */
+/** @import {Method} from '../engine/rpc.js' */
+/** @import {Pipe} from '../engine/worker-link.js' */
 
 /**
  * @typedef {object} ServerSettings

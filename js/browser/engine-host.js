@@ -1,7 +1,7 @@
 // What the engine's client needs from a browser.
 export {portableSource as sourceOf} from '../core/sources.js';
 
-/** @param {(message: any) => void} onMessage @returns {import('./worker-link.js').EngineWorker} */
+/** @param {(message: any) => void} onMessage @returns {import('../engine/worker-link.js').EngineWorker} */
 export function startEngineWorker(onMessage) {
   // The paths are relative to dist/traceconv.js. Bundlers recognise exactly these two forms, and ship the files.
   const worker = new Worker(new URL('./engine_bundle.js', import.meta.url));

@@ -2,17 +2,17 @@
 import {Worker} from 'node:worker_threads';
 import {messageOf} from '../core/error.js';
 import {portableSource} from '../core/sources.js';
-import {fileSource} from '../node/file-source.js';
+import {fileSource} from './file-source.js';
 
 /** @param {import('../core/types.js').Input} input */
 export const sourceOf = (input) =>
   typeof input === 'string' || input instanceof URL ? fileSource(input) : portableSource(input);
 
-/** @param {(message: any) => void} onMessage @returns {import('./worker-link.js').EngineWorker} */
+/** @param {(message: any) => void} onMessage @returns {import('../engine/worker-link.js').EngineWorker} */
 export function startEngineWorker(onMessage) {
   const stopFlag = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
   // Some of the caller's flags, such as --input-type, would stop a thread from starting.
-  const worker = new Worker(new URL('./node-thread.js', import.meta.url), {workerData: {stopFlag}, execArgv: []});
+  const worker = new Worker(new URL('./engine-thread.js', import.meta.url), {workerData: {stopFlag}, execArgv: []});
   worker.on('message', onMessage);
   worker.on('error', (error) => onMessage({error: messageOf(error)}));
   return {

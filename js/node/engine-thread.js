@@ -1,6 +1,6 @@
 // The entry of the engine's worker thread.
 import {parentPort, workerData} from 'node:worker_threads';
-import {loadInstance} from '../node/host.js';
-import {serveClient} from './inside.js';
+import {serveClient} from '../engine/inside.js';
+import {loadInstance} from './host.js';
 
 await serveClient(loadInstance('engine'), /** @type {any} */ (parentPort), workerData.stopFlag);

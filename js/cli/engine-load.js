@@ -1,9 +1,10 @@
 // Loads a trace for a command, under a progress bar.
 import path from 'node:path';
-import {inputNamed} from '../cli/run.js';
-import {printable, ProgressBar} from '../cli/terminal.js';
+import {printable} from '../core/printable.js';
+import {inputNamed} from './run.js';
+import {ProgressBar} from './terminal.js';
 
-/** @param {import('./client.js').Engine} engine @param {string} inputName @param {AbortSignal} signal */
+/** @param {import('../engine/client.js').Engine} engine @param {string} inputName @param {AbortSignal} signal */
 export async function loadNamed(engine, inputName, signal) {
   const bar = new ProgressBar();
   const {warnings} = await engine

@@ -2,7 +2,7 @@
 import glue from '#engine-glue';
 import {messageOf} from '../core/error.js';
 import {instantiate} from '../core/instance.js';
-import {serveClient, servePage} from './inside.js';
+import {serveClient, servePage} from '../engine/inside.js';
 
 /** @param {string} url */
 async function load(url) {

@@ -3,14 +3,15 @@ import {randomInt} from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import {UsageError} from '../cli/command.js';
-import {openOutput} from '../cli/output.js';
-import {runWithProgress} from '../cli/run.js';
-import {printable, printReport} from '../cli/terminal.js';
+import {printable} from '../core/printable.js';
 import {naming} from '../node/io-error.js';
-import {binaryAnswerer, MAP_FLAGS, openMaps, SYMBOL_FLAGS} from './local-files.js';
+import {UsageError} from './command.js';
+import {openOutput} from './output.js';
+import {runWithProgress} from './run.js';
+import {binaryAnswerer, MAP_FLAGS, openMaps, SYMBOL_FLAGS} from './symbol-files.js';
+import {printReport} from './terminal.js';
 
-/** @import {Command} from '../cli/command.js' */
+/** @import {Command} from './command.js' */
 
 /** @type {Command['flags']} */
 export const PROFILE_FLAGS = {
@@ -59,7 +60,7 @@ export async function writeProfiles(inputName, flags, signal) {
     symbolize: Boolean(answerOnBinaries),
   };
   let directory = '';
-  /** @type {import('../cli/output.js').Output | undefined} */
+  /** @type {import('./output.js').Output | undefined} */
   let output;
   /** @param {import('../core/types.js').JobEvent} event */
   function onEvent(event) {

@@ -1,13 +1,13 @@
 // Lends the symbol files and maps that flags and environment variables name to a command's job.
 import fs from 'node:fs';
 import path from 'node:path';
-import {UsageError} from '../cli/command.js';
-import {printable} from '../cli/terminal.js';
+import {printable} from '../core/printable.js';
+import {findBinaries} from '../node/find-binaries.js';
 import {naming} from '../node/io-error.js';
-import {findBinaries} from './find-binaries.js';
-import {runLlvmSymbolizer} from './llvm-symbolizer.js';
+import {runLlvmSymbolizer} from '../node/llvm-symbolizer.js';
+import {UsageError} from './command.js';
 
-/** @typedef {import('../cli/command.js').Command['flags']} Flags */
+/** @typedef {import('./command.js').Command['flags']} Flags */
 
 /** @type {Flags} */
 export const SYMBOL_FLAGS = {
@@ -87,7 +87,7 @@ export function binaryAnswerer(flags = [], signal) {
   if (!symbolPaths.length && !breakpadDir) return undefined;
   if (mode && mode !== 'find' && mode !== 'index')
     throw new UsageError(`PERFETTO_SYMBOLIZER_MODE must be index or find, not '${mode}'`);
-  /** @type {import('./find-binaries.js').Candidate[]} */
+  /** @type {import('../node/find-binaries.js').Candidate[]} */
   let files = [];
   return (/** @type {any} */ {kind, modules, index, addresses, offset, size}) => {
     if (kind === 'symbolize') return runLlvmSymbolizer(files[index].name, addresses, signal);
