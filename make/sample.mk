@@ -3,5 +3,3 @@
 .PHONY: sample
 sample: all
 	node js/cli.js json samples/gallery.pftrace build/gallery.json
-
-test: sample

@@ -15,5 +15,3 @@ demo-site: all $(LEGACY_VIEWER)/catapult_trace_viewer.js
 
 demo: demo-site
 	$(VITE) preview
-
-test: demo-site

@@ -11,7 +11,6 @@ FUZZ_SOURCES := $(wildcard tests/fuzz/*.c) tests/native/host.c tests/engine/stre
 build/fuzz/fuzzer: $(sort $(FUZZ_SOURCES:%.c=build/fuzz/%.o) $(call objects_of,fuzz) $(call engine_objects_of,fuzz)) \
   $(SQLITE_NATIVE)
 	@$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer $^ $(NATIVE_LIBS) -o $@
-test: build/fuzz/fuzzer
 
 FUZZ_SECONDS ?= 600
 fuzz: all native build/fuzz/fuzzer

@@ -1,0 +1,33 @@
+# Objects: one source list, and a folder of build/ for each variant.
+
+# The engine is a module of its own, and brings its own list.
+CORE_SOURCES := $(filter-out src/engine/%,$(call files_in,src,*.c))
+INCLUDES := -Isrc -isystem build/generated $(LIBRARY_FLAGS)
+WARNINGS := -std=c11 -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers $(WERROR)
+objects_of = $(patsubst %.c,build/$(1)/%.o,$(CORE_SOURCES) $(GENERATED) $(LIBRARY_SOURCES:%=cache/%))
+
+# $(1): the variant; $(2): the name of its compiler's variable; $(3): its flags; $(4): what must be installed first
+define variant
+build/$(1)/cache/%.o: | $(LIBRARIES_READY) $(4)
+	@mkdir -p $$(@D)
+	@$$($(2)) $(3) $$(FOR_SIZE) -w -DNDEBUG $$(LIBRARY_FLAGS) -c $(CACHE)/$$*.c -o $$@
+build/$(1)/%.o: %.c | $(LIBRARIES_READY) $(GENERATED) $(4)
+	@mkdir -p $$(@D)
+	@echo "$(1) $$<"
+	@$$($(2)) $(3) $$(FOR_SIZE) $$(WARNINGS) $$(INCLUDES) -MD -MP -c $$< -o $$@
+endef
+
+WASM := $(if $(QUICK),wasm-quick,wasm)
+WASM_FLAGS := -msimd128 $(if $(QUICK),-O1,-O3 -flto)
+SANITIZERS := -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+$(eval $(call variant,$(WASM),EMCC,$(WASM_FLAGS),$(EMCC_READY)))
+$(eval $(call variant,sanitized,NATIVE_CC,$(SANITIZERS)))
+$(eval $(call variant,optimised,NATIVE_CC,-g -O2))
+
+# What no profile shows is compiled for size.
+COLD := cache/cjson-% cache/protobuf-c-% cache/zlib-1.3.1/deflate.o cache/zlib-1.3.1/trees.o build/% src/job/% \
+  src/modes/job.o src/profile/symbols/% src/pipeline/convert.o src/pipeline/load.o src/timeline/cut/selection.o \
+  src/timeline/cut/held.o src/wire/schema.o src/output/json/file.o src/input/track_event/track_table.o \
+  src/input/kernel/cpu_tracks.o \
+  $(addprefix src/input/perfetto/,annexes.o system.o timed.o descriptions.o memory_dumps.o process_tree.o)
+$(addprefix build/wasm/,$(COLD)): FOR_SIZE := -Oz
