@@ -1,6 +1,9 @@
 #include "base/json_scanner.h"
 
+#include "base/json_copy.h"
 #include "base/json_text.h"
+#include "base/json_value.h"
+#include "base/limits.h"
 
 enum { VALUE, VALUE_OR_CLOSER, KEY, KEY_OR_CLOSER, REST_OF_KEY, COLON, REST_OF_STRING, SEPARATOR };
 
@@ -54,16 +57,10 @@ TC_INLINE void leave_out(pass *self, const uint8_t *from, const uint8_t *to) {
   self->run = to;
 }
 
-TC_INLINE void start_line(pass *self, const uint8_t *at) {
-  tc_position *position = self->scanner->position;
-  position->line++;
-  position->line_offset = position->offset + (uint64_t)(at - self->start);
-}
-
 static const uint8_t *drop_space(pass *self, const uint8_t *at) {
   const uint8_t *from = at;
   for (; at < self->end && tc_is_space(*at); at++) {
-    if (*at == '\n') start_line(self, at + 1);
+    if (*at == '\n') tc_position_start_line(self->scanner->position, (size_t)(at + 1 - self->start));
   }
   leave_out(self, from, at);
   return at;
@@ -71,58 +68,58 @@ static const uint8_t *drop_space(pass *self, const uint8_t *at) {
 
 // NULL at the end of the input.
 TC_INLINE const uint8_t *next_token(pass *self, const uint8_t *at) {
-  if (TC_LIKELY(at<self->end && * at> ' ')) return at;
+  if (TC_LIKELY(at != self->end && *at > ' ')) return at;
   at = drop_space(self, at);
   return at < self->end ? at : wait_at(self, at);
 }
 
+// Whether `text` is the escape of a surrogate pair's second half, or as much of one as has arrived.
+static bool may_be_second_half(tc_str text) {
+  static const char *const ALLOWED[] = {"\\", "u", "dD", "cdefCDEF"};
+  for (size_t at = 0; at < text.size; at++) {
+    uint8_t byte = text.data[at];
+    if (at < TC_COUNT_OF(ALLOWED) ? !byte || !strchr(ALLOWED[at], byte) : tc_hex_value(byte) > 15) return false;
+  }
+  return true;
+}
+
+// The two halves of a surrogate pair stay in one piece.
+static const uint8_t *skip_unicode_escape(pass *self, const uint8_t *at) {
+  tc_str rest = tc_str_between(at, self->end);
+  for (size_t index = 2; index < TC_MIN(rest.size, 6); index++) {
+    if (tc_hex_value(at[index]) > 15) return fail_at(self, at, "\\u needs four hexadecimal digits");
+  }
+  if (rest.size < 6) return wait_at(self, at);
+  bool is_first_half = tc_hex_value(at[2]) == 0xd && tc_hex_value(at[3]) >= 0x8 && tc_hex_value(at[3]) <= 0xb;
+  size_t size = is_first_half && may_be_second_half(tc_str_first(tc_str_skip(rest, 6), 6)) ? 12 : 6;
+  if (rest.size < size) return wait_at(self, at);
+  if (self->scanner->is_embedded) {
+    uint8_t character[4];
+    leave_out(self, at, at + size);
+    tc_json_put_escaped(&self->scanner->out, tc_str_between(character, tc_json_print_unescaped(character, &rest)));
+  }
+  return at + size;
+}
+
 static const uint8_t *skip_escape(pass *self, const uint8_t *at) {
-  size_t left = (size_t)(self->end - at);
-  if (left < 2) return wait_at(self, at);
-  switch (at[1]) {
-    case '"':
-    case '\\':
-    case '/':
-    case 'b':
-    case 'f':
-    case 'n':
-    case 'r':
-    case 't': return at + 2;
-    case 'u': break;
-    default: return fail_at(self, at, "a string has an unknown escape (a backslash itself is written twice)");
-  }
-  // The two halves of a surrogate pair stay in one piece.
-  size_t length = 2;
-  for (; length < 6; length++) {
-    if (length == left) return wait_at(self, at);
-    if (tc_hex_value(at[length]) > 15) return fail_at(self, at, "\\u needs four hexadecimal digits");
-  }
-  if (tc_hex_value(at[2]) != 13 || tc_hex_value(at[3]) / 4 != 2) return at + 6;
-  for (; length < 12; length++) {
-    if (length == left) return wait_at(self, at);
-    uint8_t byte = at[length];
-    unsigned digit = tc_hex_value(byte);
-    bool fits = length == 6   ? byte == '\\'
-                : length == 7 ? byte == 'u'
-                : length == 8 ? digit == 13
-                              : digit < 16 && (length > 9 || digit >= 12);
-    if (!fits) return at + 6;
-  }
-  return at + 12;
+  if (self->end - at < 2) return wait_at(self, at);
+  if (at[1] == 'u') return skip_unicode_escape(self, at);
+  if (at[1] && strchr("\"\\n/bfrt", at[1])) return at + 2;
+  return fail_at(self, at, "a string has an unknown escape (a backslash itself is written twice)");
 }
 
 static const uint8_t *skip_odd_character(pass *self, const uint8_t *at) {
   size_t length = 1;
   if (*at < ' ') {
     allow(self, at, "a string holds a raw control character");
-    if (*at == '\n') start_line(self, at + 1);
+    if (*at == '\n') tc_position_start_line(self->scanner->position, (size_t)(at + 1 - self->start));
   } else {
     tc_str rest = tc_str_between(at, self->end);
     size_t valid = tc_utf8_length(rest);
     if (valid) return at + valid;
-    while (length < TC_MIN(rest.size, 4) && (at[length] & 0xc0) == 0x80) length++;
+    while (length < TC_MIN(rest.size, 4) && tc_is_continuation(at[length])) length++;
     if (length == rest.size && length < 4) return wait_at(self, at);
-    tc_count(self->scanner->out.ctx, &INVALID_UTF8);
+    if (!self->scanner->is_embedded) tc_count(self->scanner->out.ctx, &INVALID_UTF8);
   }
   leave_out(self, at, at + length);
   tc_json_put_escaped(&self->scanner->out, (tc_str){at, length});
@@ -163,6 +160,7 @@ static const uint8_t *skip_word(pass *self, const uint8_t *at) {
     if (word.data[0] != *at || !tc_str_starts_with(word, tc_str_first(rest, word.size))) continue;
     if (rest.size < word.size) return wait_at(self, at);
     if (WORDS[index].mended) {
+      if (self->scanner->is_embedded) break;
       allow(self, at, "a number is NaN or infinite");
       tc_count(self->scanner->out.ctx, &NOT_FINITE);
       leave_out(self, at, at + word.size);
@@ -175,12 +173,12 @@ static const uint8_t *skip_word(pass *self, const uint8_t *at) {
 
 TC_INLINE const uint8_t *skip_digits(const uint8_t *at, const uint8_t *end) {
   for (; end - at >= 8; at += 8) {
+    // Digits become 0 to 9. Adding 0x76 sets the top bit of any byte above that.
     uint64_t digits = tc_load_u64(at) ^ 0x3030303030303030U;
     uint64_t others = ((digits + 0x7676767676767676U) | digits) & 0x8080808080808080U;
     if (others) return at + __builtin_ctzll(others) / 8;
   }
-  while (at < end && tc_is_digit(*at)) at++;
-  return at;
+  return at + tc_count_digits(tc_str_between(at, end));
 }
 
 TC_INLINE const uint8_t *skip_number_or_word(pass *self, const uint8_t *start) {
@@ -194,12 +192,15 @@ TC_INLINE const uint8_t *skip_number_or_word(pass *self, const uint8_t *start) {
     is_valid &= at > digits;
   }
   if (at < end && (*at | 0x20) == 'e') {
-    digits = at + 1 + (end - at > 1 && (at[1] == '+' || at[1] == '-'));
+    digits = at + 1;
+    if (digits < end && (*digits == '+' || *digits == '-')) digits++;
     at = skip_digits(digits, end);
     is_valid &= at > digits;
   }
-  if (at - start > TC_MAX_JSON_NUMBER_BYTES) return fail_at(self, start, "a number is too long");
-  if (at == end) return wait_at(self, start);
+  if (!self->scanner->is_embedded) {
+    if (at - start > TC_MAX_JSON_NUMBER_BYTES) return fail_at(self, start, "a number is too long");
+    if (at == end) return wait_at(self, start);
+  }
   return is_valid ? at : fail_at(self, start, "a number is malformed");
 }
 
@@ -213,6 +214,7 @@ TC_INLINE void mark(pass *self, const uint8_t *at) {
 // Returns the end of the value, or NULL with `expects` saying where to go on.
 static const uint8_t *skip_value(pass *self) {
   tc_json_scanner *scanner = self->scanner;
+  const uint32_t max_depth = scanner->is_embedded ? (uint32_t)TC_MAX_NESTING : (uint32_t)TC_MAX_JSON_DEPTH;
   const uint8_t *at = self->start;
   for (;;) {
     switch (scanner->expects) {
@@ -220,9 +222,8 @@ static const uint8_t *skip_value(pass *self) {
       case VALUE_OR_CLOSER:
         at = next_token(self, at);
         if (!at) return NULL;
-        scanner->expects = *at == scanner->closers[scanner->depth] ? SEPARATOR
-                           : scanner->expects == KEY_OR_CLOSER     ? KEY
-                                                                   : VALUE;
+        if (*at == scanner->closers[scanner->depth]) break;
+        scanner->expects = scanner->expects == KEY_OR_CLOSER ? KEY : VALUE;
         continue;
       case KEY:
       next_member:
@@ -253,7 +254,7 @@ static const uint8_t *skip_value(pass *self) {
           scanner->expects = REST_OF_STRING;
           at = skip_string(self, at + 1);
         } else if (*at == '{' || *at == '[') {
-          if (scanner->depth == TC_MAX_JSON_DEPTH) return fail_at(self, at, "values are nested too deeply");
+          if (scanner->depth == max_depth) return fail_at(self, at, "values are nested too deeply");
           scanner->expects = *at == '{' ? KEY_OR_CLOSER : VALUE_OR_CLOSER;
           scanner->closers[++scanner->depth] = *at++ == '{' ? '}' : ']';
           continue;
@@ -292,8 +293,7 @@ tc_scan_result tc_json_scan(tc_json_scanner *scanner, tc_str *input) {
   const uint8_t *end = skip_value(&self);
   const uint8_t *stop = end ? end : self.stop;
   leave_out(&self, stop, stop);
-  scanner->position->offset += (uint64_t)(stop - self.start);
-  *input = tc_str_between(stop, self.end);
+  tc_position_take(scanner->position, input, (size_t)(stop - self.start));
   return end ? TC_SCAN_DONE : scanner->error.cause ? TC_SCAN_BROKEN : TC_SCAN_NEEDS_MORE;
 }
 
@@ -315,4 +315,13 @@ void tc_json_scanner_close(tc_json_scanner *scanner) {
     default: break;
   }
   for (; scanner->depth; scanner->depth--) tc_buf_put_byte(out, scanner->closers[scanner->depth]);
+}
+
+bool tc_json_copy(tc_buf *out, tc_str text) {
+  size_t start = out->size;
+  tc_json_scanner scanner = {.out = *out, .is_embedded = true, .position = &(tc_position){0}, .expects = VALUE};
+  bool is_valid = tc_json_scan(&scanner, &text) == TC_SCAN_DONE && !tc_trim_start(text).size;
+  *out = scanner.out;
+  if (!is_valid) out->size = start;
+  return is_valid;
 }

@@ -3,9 +3,7 @@
 #include <math.h>
 
 #include "base/numbers.h"
-
-typedef int8_t byte_lanes __attribute__((vector_size(16)));
-typedef uint64_t word_lanes __attribute__((vector_size(16)));
+#include "base/words.h"
 
 // The length of the sequence that starts `text` or, if that is invalid, of the part that one U+FFFD stands for.
 static size_t scan_utf8(tc_str text, bool *is_valid) {
@@ -31,29 +29,19 @@ size_t tc_utf8_length(tc_str text) {
   return is_valid ? length : 0;
 }
 
-TC_INLINE bool is_plain(uint8_t byte) { return byte >= 0x20 && byte < 0x80 && byte != '"' && byte != '\\'; }
-
-// The number of plain bytes, up to 16, that start these two words.
-TC_INLINE size_t plain_lanes(uint64_t first, uint64_t second) {
-  byte_lanes bytes = (byte_lanes)(word_lanes){first, second};
-  word_lanes special = (word_lanes)((bytes < 0x20) | (bytes == '"') | (bytes == '\\'));
-  if (special[0]) return (size_t)__builtin_ctzll(special[0]) / 8;
-  return special[1] ? 8 + (size_t)__builtin_ctzll(special[1]) / 8 : 16;
-}
-
 size_t tc_json_plain_length(tc_str text) {
-  size_t at = 0;
-  for (; text.size - at >= 16; at += 16) {
-    size_t plain = plain_lanes(tc_load_u64(text.data + at), tc_load_u64(text.data + at + 8));
-    if (plain < 16) return at + plain;
-  }
-  // Overlapping loads cover the rest at once in the usual case, that all of it is plain.
+  if (!text.size) return 0;
+  const uint8_t *end = text.data + text.size;
+  // Two overlapping loads cover the last bytes at once. They are usually plain, and then need no loop.
+  size_t odd_bytes = text.size % 16;
   if (text.size >= 8) {
-    size_t last = text.size - 8;
-    if (plain_lanes(tc_load_u64(text.data + TC_MIN(at, last)), tc_load_u64(text.data + last)) == 16) return text.size;
+    tc_word_lanes last = {tc_load_u64(end - TC_MAX(odd_bytes, 8)), tc_load_u64(end - 8)};
+    if (tc_json_plain_lanes((tc_byte_lanes)last) == 16) {
+      size_t plain = (size_t)(tc_json_skip_plain(text.data, end - odd_bytes) - text.data);
+      return plain == text.size - odd_bytes ? text.size : plain;
+    }
   }
-  while (at < text.size && is_plain(text.data[at])) at++;
-  return at;
+  return (size_t)(tc_json_skip_plain(text.data, end) - text.data);
 }
 
 static uint8_t *print_escape(uint8_t *at, uint8_t byte) {
@@ -88,7 +76,7 @@ void tc_json_put_escaped(tc_buf *out, tc_str text) {
   const size_t piece_bytes = 1 << 16;
   while (text.size) {
     size_t size = TC_MIN(text.size, piece_bytes);
-    while (size < text.size && size < piece_bytes + 3 && (text.data[size] & 0xc0) == 0x80) size++;
+    while (size < text.size && size < piece_bytes + 3 && tc_is_continuation(text.data[size])) size++;
     uint8_t *at = tc_buf_reserve(out, size * TC_JSON_MAX_EXPANSION);
     if (!at) return;
     tc_buf_commit(out, tc_json_print_escaped(at, tc_str_first(text, size)));

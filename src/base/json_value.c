@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/json_scanner.h"
+#include "base/json_text.h"
 
 static uint32_t four_hex_digits(const uint8_t *at) {
   return tc_hex_value(at[0]) << 12 | tc_hex_value(at[1]) << 8 | tc_hex_value(at[2]) << 4 | tc_hex_value(at[3]);
@@ -21,12 +22,8 @@ static uint32_t take_escape(tc_str *text) {
   uint32_t code = text->size > 1 ? text->data[1] : '\\';
   if (code != 'u' || text->size < 6) {
     *text = tc_str_skip(*text, 2);
-    return code == 'n'   ? '\n'
-           : code == 't' ? '\t'
-           : code == 'r' ? '\r'
-           : code == 'b' ? '\b'
-           : code == 'f' ? '\f'
-                         : code;
+    size_t letter = tc_str_find(TC_STR("ntrbf"), (uint8_t)code);
+    return letter < 5 ? (uint32_t) "\n\t\r\b\f"[letter] : code;
   }
   code = four_hex_digits(text->data + 2);
   *text = tc_str_skip(*text, 6);
@@ -36,6 +33,8 @@ static uint32_t take_escape(tc_str *text) {
   *text = tc_str_skip(*text, 6);
   return 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
 }
+
+uint8_t *tc_json_print_unescaped(uint8_t *to, tc_str *text) { return print_utf8(to, take_escape(text)); }
 
 void tc_json_unescape(tc_buf *out, tc_str inside) {
   uint8_t *to = tc_buf_reserve(out, inside.size);
@@ -47,7 +46,7 @@ void tc_json_unescape(tc_buf *out, tc_str inside) {
       to = tc_copy(to, inside.data, plain);
       inside = tc_str_skip(inside, plain);
     } else {
-      to = print_utf8(to, take_escape(&inside));
+      to = tc_json_print_unescaped(to, &inside);
     }
   }
   tc_buf_commit(out, to);
@@ -71,7 +70,8 @@ static const uint8_t *skip_string(const uint8_t *at, const uint8_t *end) {
   return end;
 }
 
-size_t tc_json_value_length(tc_str text) {
+// The length of the value that starts `text`.
+static size_t value_length(tc_str text) {
   if (!text.size) return 0;
   const uint8_t *at = text.data, *end = at + text.size;
   for (size_t depth = 0; at < end;) {
@@ -95,7 +95,7 @@ tc_json_children tc_json_children_of(tc_str value) {
 }
 
 static tc_str take_value(tc_str *rest) {
-  tc_str value = tc_str_first(*rest, tc_json_value_length(*rest));
+  tc_str value = tc_str_first(*rest, value_length(*rest));
   *rest = tc_str_skip(*rest, value.size + 1);
   return value;
 }
@@ -107,18 +107,18 @@ bool tc_json_next(tc_json_children *children) {
   return true;
 }
 
+size_t tc_json_count(tc_str value) {
+  size_t count = 0;
+  for (tc_json_children each = tc_json_children_of(value); tc_json_next(&each);) count++;
+  return count;
+}
+
 tc_str tc_json_get(tc_str object, const char *key) {
   tc_str wanted = tc_str_of(key);
   for (tc_json_children each = tc_json_children_of(object); each.is_object && tc_json_next(&each);) {
     if (tc_str_equals(each.key, wanted)) return each.value;
   }
   return TC_STR("");
-}
-
-static size_t count_digits(tc_str text) {
-  size_t count = 0;
-  while (count < text.size && tc_is_digit(text.data[count])) count++;
-  return count;
 }
 
 typedef struct {
@@ -129,13 +129,12 @@ typedef struct {
 } decimal;
 
 static bool split_decimal(tc_str text, decimal *parts) {
-  *parts = (decimal){text.size && text.data[0] == '-'};
-  text = tc_str_skip(text, parts->is_negative);
-  parts->whole = tc_str_first(text, count_digits(text));
+  *parts = (decimal){.is_negative = tc_take_prefix(&text, TC_STR("-"))};
+  parts->whole = tc_str_first(text, tc_count_digits(text));
   text = tc_str_skip(text, parts->whole.size);
-  if (text.size && text.data[0] == '.') {
-    parts->fraction = (tc_str){text.data + 1, count_digits(tc_str_skip(text, 1))};
-    text = tc_str_skip(text, 1 + parts->fraction.size);
+  if (tc_take_prefix(&text, TC_STR("."))) {
+    parts->fraction = tc_str_first(text, tc_count_digits(text));
+    text = tc_str_skip(text, parts->fraction.size);
   }
   if (text.size && ((text.data[0] | 0x20) != 'e' || !tc_str_to_int(tc_str_skip(text, 1), &parts->exponent)))
     return false;

@@ -13,10 +13,15 @@ static inline tc_str tc_json_unquote(tc_str value) {
   return tc_json_is_string(value) ? (tc_str){value.data + 1, value.size - 2} : value;
 }
 
+// Takes the escape that starts `text`, or the two of a surrogate pair, and prints it as up to 4 bytes of UTF-8.
+uint8_t *tc_json_print_unescaped(uint8_t *to, tc_str *text);
 // Appends the inside of a string as UTF-8. Half a surrogate pair becomes U+FFFD.
 void tc_json_unescape(tc_buf *out, tc_str inside);
 // What a string says, or any other value as it is. It may lie in `scratch`, whose contents it then replaces.
 tc_str tc_json_text(tc_str value, tc_buf *scratch);
+
+// A key with the quotes that lie around it.
+static inline tc_str tc_json_quoted_key(tc_str key) { return (tc_str){key.data - 1, key.size + 2}; }
 
 typedef struct {
   tc_str rest;
@@ -29,10 +34,9 @@ typedef struct {
 // for (tc_json_children each = tc_json_children_of(value); tc_json_next(&each);)
 tc_json_children tc_json_children_of(tc_str value);
 bool tc_json_next(tc_json_children *children);
+size_t tc_json_count(tc_str value);
 // The value of the first member with this key.
 tc_str tc_json_get(tc_str object, const char *key);
-// The length of the value that starts `text`.
-size_t tc_json_value_length(tc_str text);
 
 // A decimal number, with any fraction and exponent, times 10^`decimals`, exactly, and rounded to the nearest whole
 // number. False if it is no number, or too large.

@@ -10,8 +10,8 @@ uint8_t *tc_print_long_uint(uint8_t *at, uint64_t value) {
 }
 
 uint8_t *tc_print_hex(uint8_t *at, uint64_t value, unsigned min_digits) {
-  unsigned digits = (67 - (unsigned)__builtin_clzll(value | 1)) / 4;
-  digits = TC_MAX(digits, min_digits);
+  unsigned bits = 64 - (unsigned)__builtin_clzll(value | 1);
+  unsigned digits = TC_MAX((bits + 3) / 4, min_digits);
   for (unsigned place = digits; place--; value >>= 4) at[place] = (uint8_t) "0123456789abcdef"[value & 15];
   return at + digits;
 }
@@ -21,15 +21,20 @@ uint8_t *tc_print_microseconds(uint8_t *at, int64_t ns) {
   uint64_t magnitude = ns < 0 ? 0 - (uint64_t)ns : (uint64_t)ns;
   // One 64-bit division at most, since wasm engines do not all turn those into multiplications.
   uint64_t high = magnitude < 100000000 ? 0 : magnitude / 100000000;
-  uint64_t digits = tc_eight_digits((uint32_t)(magnitude - high * 100000000)), text = digits | 0x3030303030303030U;
-  const unsigned whole_digits = 5;
-  unsigned leading_zeros = high ? 0 : (unsigned)__builtin_ctzll(digits | (uint64_t)1 << 8 * (whole_digits - 1)) / 8;
+  uint64_t digits = tc_eight_digits((uint32_t)(magnitude - high * 100000000));
+  // Of those eight digits, five come before the point. Without `high`, their leading zeros go, all but the last.
+  const uint64_t last_whole_digit = (uint64_t)1 << 32;
+  unsigned leading_zeros = high ? 0 : (unsigned)__builtin_ctzll(digits | last_whole_digit) / 8;
   if (high) at = tc_print_uint(at, high);
-  uint64_t whole = text >> 8 * leading_zeros;
-  at = (uint8_t *)memcpy(at, &whole, sizeof whole) + whole_digits - leading_zeros;
-  uint32_t decimals = (uint32_t)(digits >> 8 * whole_digits) << 8, fraction = decimals | 0x30303000U | '.';
+  uint64_t whole = (digits | 0x3030303030303030U) >> (8 * leading_zeros);
+  memcpy(at, &whole, sizeof whole);
+  at += 5 - leading_zeros;
+  uint32_t decimals = (uint32_t)(digits >> 40);
+  if (!decimals) return at;
+  uint32_t fraction = '.' | (decimals | 0x303030U) << 8;
   memcpy(at, &fraction, sizeof fraction);
-  return decimals ? at + 4 - __builtin_clz(decimals) / 8 : at;
+  unsigned trailing_zeros = (unsigned)__builtin_clz(decimals << 8) / 8;
+  return at + sizeof fraction - trailing_zeros;
 }
 
 // `digits` / 10^decimals

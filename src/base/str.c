@@ -1,8 +1,9 @@
 #include "base/str.h"
 
 size_t tc_str_search(tc_str text, tc_str needle) {
+  if (!needle.size) return 0;
   for (size_t at = 0; at + needle.size <= text.size; at++) {
-    if (tc_str_starts_with(tc_str_skip(text, at), needle)) return at;
+    if (text.data[at] == needle.data[0] && tc_str_starts_with(tc_str_skip(text, at), needle)) return at;
   }
   return text.size;
 }

@@ -33,16 +33,12 @@ static void allow(tc_json_reader *self, const char *cause) {
 }
 
 static void take(tc_json_reader *self, tc_str *input, size_t size) {
-  *input = tc_str_skip(*input, size);
-  self->scanner.position->offset += size;
+  tc_position_take(self->scanner.position, input, size);
 }
 
 static void skip_space(tc_json_reader *self, tc_str *input) {
-  tc_position *position = self->scanner.position;
-  while (input->size && tc_is_space(input->data[0])) {
-    bool ends_line = input->data[0] == '\n';
-    take(self, input, 1);
-    if (ends_line) *position = (tc_position){position->offset, position->line + 1, position->offset};
+  for (; input->size && tc_is_space(input->data[0]); take(self, input, 1)) {
+    if (input->data[0] == '\n') tc_position_start_line(self->scanner.position, 1);
   }
 }
 

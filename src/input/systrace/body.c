@@ -1,30 +1,13 @@
 #include "input/systrace/body.h"
 
-#include "input/systrace/line.h"
-
-static size_t search(tc_str text, tc_str needle) {
-  for (size_t at = 0; at + needle.size <= text.size; at++) {
-    if (text.data[at] != needle.data[0]) continue;
-    size_t same = 1;
-    while (same < needle.size && text.data[at + same] == needle.data[same]) same++;
-    if (same == needle.size) return at;
-  }
-  return text.size;
-}
+#include "base/words.h"
 
 tc_str tc_ftrace_take_field(tc_str *rest, tc_str key, tc_str until) {
-  size_t start = search(*rest, key);
+  size_t start = tc_str_search(*rest, key);
   if (start == rest->size) return TC_STR("");
   tc_str value = tc_str_skip(*rest, start + key.size);
-  *rest = tc_str_skip(value, search(value, until));
+  *rest = tc_str_skip(value, tc_str_search(value, until));
   return tc_str_first(value, value.size - rest->size);
-}
-
-static size_t find_last(tc_str text, uint8_t byte) {
-  for (size_t at = text.size; at--;) {
-    if (text.data[at] == byte) return at;
-  }
-  return text.size;
 }
 
 // COMM:PID [PRIO] REST
@@ -33,9 +16,9 @@ typedef struct {
 } task;
 
 static bool parse_task(tc_str text, task *parsed) {
-  size_t bracket = find_last(text, '[');
+  size_t bracket = tc_find_last(text, '[');
   tc_str head = tc_trim(tc_str_first(text, bracket));
-  size_t colon = find_last(head, ':');
+  size_t colon = tc_find_last(head, ':');
   *parsed = (task){tc_str_first(head, colon), tc_str_skip(head, colon + 1), .rest = tc_str_skip(text, bracket + 1)};
   parsed->prio = tc_str_split(&parsed->rest, ']');
   int64_t number;
@@ -52,7 +35,7 @@ bool tc_ftrace_respell(tc_buf *out, tc_str event, tc_str body) {
   task first, next;
   if (tc_str_equals(event, TC_STR("sched_switch"))) {
     if (tc_str_starts_with(body, TC_STR("prev_comm="))) return false;
-    size_t arrow = search(body, TC_STR(" ==> "));
+    size_t arrow = tc_str_search(body, TC_STR(" ==> "));
     if (!parse_task(tc_str_first(body, arrow), &first) || !parse_task(tc_str_skip(body, arrow + 4), &next))
       return false;
     put_task(out, TC_STR("prev_"), &first);
@@ -65,7 +48,7 @@ bool tc_ftrace_respell(tc_buf *out, tc_str event, tc_str body) {
   if (!tc_str_starts_with(event, TC_STR("sched_wakeup")) || tc_str_starts_with(body, TC_STR("comm=")) ||
       !parse_task(body, &first))
     return false;
-  size_t cpu = search(first.rest, TC_STR(" CPU:"));
+  size_t cpu = tc_str_search(first.rest, TC_STR(" CPU:"));
   put_task(out, TC_STR(""), &first);
   tc_buf_put(out, tc_str_first(first.rest, cpu));
   if (cpu < first.rest.size) TC_BUF_PUT(out, " target_cpu=");

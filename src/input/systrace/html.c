@@ -1,32 +1,22 @@
 #include "input/systrace/html.h"
 
-#include "input/systrace/line.h"
+#include "base/words.h"
 
 // Enough for the indentation and the opening tag.
 enum { LOOKAHEAD_BYTES = 256 };
 
-// `prefix` is in lower case.
-static bool starts_with_tag(tc_str text, tc_str prefix) {
-  if (text.size < prefix.size) return false;
-  for (size_t at = 0; at < prefix.size; at++) {
-    uint8_t byte = text.data[at];
-    if ((byte >= 'A' && byte <= 'Z' ? byte | 0x20 : byte) != prefix.data[at]) return false;
-  }
-  return true;
-}
-
 bool tc_html_is_page(tc_str start) {
   start = tc_trim_start(start);
-  return starts_with_tag(start, TC_STR("<!")) || starts_with_tag(start, TC_STR("<html")) ||
-         starts_with_tag(start, TC_STR("<head"));
+  return tc_starts_with_any_case(start, TC_STR("<!")) || tc_starts_with_any_case(start, TC_STR("<html")) ||
+         tc_starts_with_any_case(start, TC_STR("<head"));
 }
 
 // Only at the start of a line, since the page's own code mentions both openings.
 static tc_html_find find_opening(tc_str line, size_t *size) {
   tc_str text = tc_trim_start(line);
   size_t tag_size = tc_str_find(text, '>');
-  if (starts_with_tag(text, TC_STR("<script ")) && tag_size < text.size &&
-      tc_str_search(tc_str_first(text, tag_size), TC_STR("class=\"trace-data\"")) < tag_size) {
+  if (tc_starts_with_any_case(text, TC_STR("<script ")) && tag_size < text.size &&
+      tc_contains(tc_str_first(text, tag_size), TC_STR("class=\"trace-data\""))) {
     *size = line.size - text.size + tag_size + 1;
     return TC_HTML_SCRIPT;
   }
@@ -45,9 +35,8 @@ tc_html_find tc_html_seek(tc_html *html, tc_str *input, bool is_last, tc_positio
       found = find_opening(tc_str_first(*input, TC_MIN(size, LOOKAHEAD_BYTES)), &size);
       ends_line &= !found;
     }
-    *input = tc_str_skip(*input, size + ends_line);
-    position->offset += size + ends_line;
-    if (ends_line) *position = (tc_position){position->offset, position->line + 1, position->offset};
+    tc_position_take(position, input, size + ends_line);
+    if (ends_line) tc_position_start_line(position, 0);
     html->is_inside_line = !ends_line;
   }
   html->known = 0;
@@ -60,7 +49,7 @@ tc_str tc_html_script(tc_html *html, tc_str input, bool *is_last) {
     if (input.data[html->known] != '<') continue;
     tc_str rest = tc_str_skip(input, html->known);
     if (rest.size < closing.size && !*is_last) break;
-    if (starts_with_tag(rest, closing)) {
+    if (tc_starts_with_any_case(rest, closing)) {
       *is_last = true;
       break;
     }

@@ -2,7 +2,7 @@
 // A zeroed one is at the start of a page.
 #pragma once
 
-#include "base/json_scanner.h"
+#include "base/position.h"
 
 typedef enum { TC_HTML_NOTHING, TC_HTML_SCRIPT, TC_HTML_QUOTED } tc_html_find;
 

@@ -2,7 +2,7 @@
 //   COMM-TID [(TGID)] [CPU] [FLAGS] SECONDS: [EVENT:] BODY
 #pragma once
 
-#include "base/str.h"
+#include "base/words.h"
 
 typedef struct {
   // "<...>" where the kernel did not know it.
@@ -22,11 +22,3 @@ typedef struct {
 
 // `text` has no line end. False if it is no event.
 TC_MUST_CHECK bool tc_ftrace_line_parse(tc_str text, tc_ftrace_line *line);
-
-// The index of the first newline, or the size.
-size_t tc_find_newline(tc_str text);
-// Without white space at the start, and at both ends.
-tc_str tc_trim_start(tc_str text);
-tc_str tc_trim(tc_str text);
-// Takes the next run of anything but white space off `rest`.
-tc_str tc_take_word(tc_str *rest);

@@ -1,11 +1,5 @@
 #include "input/systrace/reader.h"
 
-static bool drop_suffix(tc_str *text, tc_str suffix) {
-  bool is_there = tc_str_ends_with(*text, suffix);
-  if (is_there) text->size -= suffix.size;
-  return is_there;
-}
-
 static bool is_banner(tc_str text) {
   static const tc_str STARTS[] = {TC_STR_INIT("capturing trace"), TC_STR_INIT("TRACE:"), TC_STR_INIT("version = "),
                                   TC_STR_INIT("cpus=")};
@@ -41,8 +35,8 @@ static tc_line_kind classify(tc_line_reader *self, tc_text_item *item) {
 tc_text_state tc_line_reader_next(tc_line_reader *reader, tc_str *input, bool is_last, tc_position *position,
                                   tc_text_item *item) {
   if (reader->has_quote_ended || (is_last && !input->size)) return TC_TEXT_ENDED;
-  size_t size =
-      reader->searched + tc_find_newline(tc_str_skip(tc_str_first(*input, TC_MAX_LINE_BYTES + 1), reader->searched));
+  tc_str unsearched = tc_str_skip(tc_str_first(*input, TC_MAX_LINE_BYTES + 1), reader->searched);
+  size_t size = reader->searched + tc_find_newline(unsearched);
   item->is_last = size <= TC_MAX_LINE_BYTES;
   if (item->is_last && size == input->size && !is_last) {
     reader->searched = size;
@@ -50,18 +44,17 @@ tc_text_state tc_line_reader_next(tc_line_reader *reader, tc_str *input, bool is
   }
   if (!item->is_last) {
     size = TC_MAX_LINE_BYTES;
-    while (size > TC_MAX_LINE_BYTES - 3 && (input->data[size] & 0xc0) == 0x80) size--;
+    while (size > TC_MAX_LINE_BYTES - 3 && tc_is_continuation(input->data[size])) size--;
   }
   item->text = tc_str_first(*input, size);
   item->place = tc_position_location(position);
-  size_t taken = TC_MIN(size + item->is_last, input->size);
-  *input = tc_str_skip(*input, taken);
-  position->offset += taken;
+  tc_position_take(position, input, TC_MIN(size + item->is_last, input->size));
   if (item->is_last) {
-    *position = (tc_position){position->offset, position->line + 1, position->offset};
-    while (drop_suffix(&item->text, TC_STR("\r"))) continue;
-    if (reader->is_quoted && !drop_suffix(&item->text, TC_STR("\\n\\"))) {
-      reader->has_quote_ended = drop_suffix(&item->text, TC_STR("\\n\";")) || drop_suffix(&item->text, TC_STR("\";"));
+    tc_position_start_line(position, 0);
+    while (tc_drop_suffix(&item->text, TC_STR("\r"))) continue;
+    if (reader->is_quoted && !tc_drop_suffix(&item->text, TC_STR("\\n\\"))) {
+      reader->has_quote_ended =
+          tc_drop_suffix(&item->text, TC_STR("\\n\";")) || tc_drop_suffix(&item->text, TC_STR("\";"));
     }
   }
   item->line_kind = item->is_last && !reader->is_in_long_line ? classify(reader, item) : TC_LINE_OTHER;

@@ -65,9 +65,7 @@ static void skip_json_banner(tc_text_reader *self) {
   size_t size = tc_sniff_json_banner(start);
   if (!size) return;
   for (size_t at = 0; at < size; at++) {
-    if (start.data[at] != '\n') continue;
-    self->position.line++;
-    self->position.line_offset = at + 1;
+    if (start.data[at] == '\n') tc_position_start_line(&self->position, at + 1);
   }
   self->position.offset = size;
   tc_input_consume(self->input, size);
@@ -124,9 +122,10 @@ static tc_text_state choose_script_section(tc_text_reader *self, tc_str view, bo
   const size_t lookahead_bytes = 256;
   if (view.size < lookahead_bytes && !is_last) return TC_TEXT_STARVED;
   tc_str start = tc_trim_start(tc_str_first(view, lookahead_bytes));
-  bool is_array = tc_str_starts_with(start, TC_STR("["));
-  if (is_array) start = tc_trim_start(tc_str_skip(start, 1));
-  start_section(self, start.size && (start.data[0] == '{' || (is_array && start.data[0] == ']')) ? JSON : LINES);
+  bool is_array = tc_take_prefix(&start, TC_STR("["));
+  start = tc_trim_start(start);
+  bool is_json = tc_str_starts_with(start, TC_STR("{")) || (is_array && tc_str_starts_with(start, TC_STR("]")));
+  start_section(self, is_json ? JSON : LINES);
   return GO_ON;
 }
 

@@ -88,7 +88,7 @@ static tc_input_state fill_stage(tc_input *input, size_t index) {
   if (index == 0) return TC_INPUT_STARVED;
   stage *from = into - 1;
   tc_str offered = window_of(from);
-  tc_layer_io io = {offered, from->has_ended, room_in(into, UNWRAP_CHUNK_BYTES), UNWRAP_CHUNK_BYTES};
+  tc_layer_io io = {offered, from->has_ended, room_in(into, UNWRAP_CHUNK_BYTES), UNWRAP_CHUNK_BYTES, input->ctx};
   if (!io.output) return TC_INPUT_ENDED;
   tc_layer_state state = into->layer_type->run(into->layer, &io);
   from->consumed += offered.size - io.input.size;

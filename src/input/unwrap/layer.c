@@ -1,6 +1,19 @@
 #include "input/unwrap/layer.h"
 
-#include <zlib.h>
+#include "base/inflate.h"
+
+void *tc_layer_create_inflater(tc_ctx *ctx, size_t size, int window_bits) {
+  z_stream *stream = tc_alloc(ctx, 1, size);
+  if (!stream) return NULL;
+  tc_zlib_lend_memory(stream, ctx);
+  return inflateInit2(stream, window_bits) == Z_OK ? stream : NULL;
+}
+
+void tc_layer_destroy_inflater(void *self) {
+  z_stream *stream = self;
+  inflateEnd(stream);
+  tc_free(stream->opaque, stream);
+}
 
 tc_layer_state tc_layer_inflate(z_stream *stream, tc_layer_io *io) {
   stream->next_in = io->input.data;

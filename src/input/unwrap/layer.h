@@ -1,6 +1,8 @@
 // One wrapping of a file, such as gzip, undone as a stream.
 #pragma once
 
+#include <zlib.h>
+
 #include "input/unwrap/input.h"
 
 typedef struct {
@@ -11,6 +13,7 @@ typedef struct {
   // Advanced past what the layer has written.
   uint8_t *output;
   size_t room;
+  tc_ctx *ctx;
 } tc_layer_io;
 
 typedef enum {
@@ -39,8 +42,10 @@ static inline void tc_layer_advance(tc_layer_io *io, size_t taken, size_t writte
 }
 
 // Inflates what it can. The result is TC_LAYER_FINISHED at the end of the stream.
-struct z_stream_s;
-tc_layer_state tc_layer_inflate(struct z_stream_s *stream, tc_layer_io *io);
+tc_layer_state tc_layer_inflate(z_stream *stream, tc_layer_io *io);
+// For a layer whose state starts with a z_stream, and is `size` bytes in all. The rest is zeroed.
+void *tc_layer_create_inflater(tc_ctx *ctx, size_t size, int window_bits);
+void tc_layer_destroy_inflater(void *self);
 
 // For the files inside an archive, each of which is an input of its own, under `depth` layers.
 tc_input *tc_input_create_inner(tc_ctx *ctx, size_t depth);

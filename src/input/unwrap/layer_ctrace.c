@@ -1,8 +1,5 @@
 // What `atrace -z` writes: a banner, a "TRACE:" line and a zlib stream. On its way through `adb shell`, every LF of
 // that, in the stream too, may have gained a CR or two.
-#include <zlib.h>
-
-#include "base/inflate.h"
 #include "input/unwrap/layer.h"
 
 static const tc_anomaly STRAY_BYTES = {"stray_bytes_after_ctrace", "stray bytes after the ctrace data, skipped"};
@@ -10,7 +7,6 @@ static const tc_anomaly STRAY_BYTES = {"stray_bytes_after_ctrace", "stray bytes 
 enum { MAX_ADDED_RETURNS = 3 };
 
 typedef struct {
-  tc_ctx *ctx;
   z_stream stream;
   enum { IN_BANNER, IN_STREAM, IN_STRAY_BYTES } place;
   // What each LF has become, or empty.
@@ -19,11 +15,7 @@ typedef struct {
 
 static void *create(tc_ctx *ctx, size_t depth) {
   (void)depth;
-  ctrace_layer *layer = TC_NEW(ctx, ctrace_layer);
-  if (!layer) return NULL;
-  layer->ctx = ctx;
-  tc_zlib_lend_memory(&layer->stream, ctx);
-  return inflateInit(&layer->stream) == Z_OK ? layer : NULL;
+  return tc_layer_create_inflater(ctx, sizeof(ctrace_layer), MAX_WBITS);
 }
 
 // The banner's line end says what was added, unless most of the stream's own LFs lack it.
@@ -77,15 +69,9 @@ static tc_layer_state run(void *self, tc_layer_io *io) {
   }
   size_t stray = 0;
   for (size_t at = 0; at < io->input.size; at++) stray += io->input.data[at] != '\r' && io->input.data[at] != '\n';
-  tc_count_many(layer->ctx, &STRAY_BYTES, stray);
+  tc_count_many(io->ctx, &STRAY_BYTES, stray);
   tc_layer_advance(io, io->input.size, 0);
   return io->is_last ? TC_LAYER_FINISHED : TC_LAYER_GOING;
 }
 
-static void destroy(void *self) {
-  ctrace_layer *layer = self;
-  inflateEnd(&layer->stream);
-  tc_free(layer->ctx, layer);
-}
-
-const tc_layer_type tc_layer_ctrace = {create, run, destroy};
+const tc_layer_type tc_layer_ctrace = {create, run, tc_layer_destroy_inflater};

@@ -1,7 +1,4 @@
 // gzip files, of one or several members.
-#include <zlib.h>
-
-#include "base/inflate.h"
 #include "input/unwrap/layer.h"
 
 static const tc_anomaly STRAY_BYTES = {"stray_bytes_after_gzip", "stray bytes after the gzip data, skipped"};
@@ -9,18 +6,13 @@ static const tc_anomaly STRAY_BYTES = {"stray_bytes_after_gzip", "stray bytes af
 enum { GZIP_WINDOW_BITS = 16 + MAX_WBITS };
 
 typedef struct {
-  tc_ctx *ctx;
   z_stream stream;
   enum { IN_MEMBER, AFTER_MEMBER, IN_STRAY_BYTES } place;
 } gzip_layer;
 
 static void *create(tc_ctx *ctx, size_t depth) {
   (void)depth;
-  gzip_layer *layer = TC_NEW(ctx, gzip_layer);
-  if (!layer) return NULL;
-  layer->ctx = ctx;
-  tc_zlib_lend_memory(&layer->stream, ctx);
-  return inflateInit2(&layer->stream, GZIP_WINDOW_BITS) == Z_OK ? layer : NULL;
+  return tc_layer_create_inflater(ctx, sizeof(gzip_layer), GZIP_WINDOW_BITS);
 }
 
 static tc_layer_state run(void *self, tc_layer_io *io) {
@@ -31,7 +23,7 @@ static tc_layer_state run(void *self, tc_layer_io *io) {
     inflateReset(&layer->stream);
   }
   if (layer->place == IN_STRAY_BYTES) {
-    tc_count_many(layer->ctx, &STRAY_BYTES, io->input.size);
+    tc_count_many(io->ctx, &STRAY_BYTES, io->input.size);
     tc_layer_advance(io, io->input.size, 0);
     return io->is_last ? TC_LAYER_FINISHED : TC_LAYER_GOING;
   }
@@ -41,10 +33,4 @@ static tc_layer_state run(void *self, tc_layer_io *io) {
   return TC_LAYER_BUSY;
 }
 
-static void destroy(void *self) {
-  gzip_layer *layer = self;
-  inflateEnd(&layer->stream);
-  tc_free(layer->ctx, layer);
-}
-
-const tc_layer_type tc_layer_gzip = {create, run, destroy};
+const tc_layer_type tc_layer_gzip = {create, run, tc_layer_destroy_inflater};

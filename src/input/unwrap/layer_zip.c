@@ -9,9 +9,9 @@ static const tc_anomaly SKIPPED_ENTRY = {"skipped_zip_entry", "further files in 
 enum { ENTRY_CHUNK_BYTES = 2 * TC_SNIFF_BYTES, MAX_NAMED_ENTRIES = 8, REASON_BYTES = 2 * TC_ZIP_NAME_BYTES };
 
 typedef struct {
+  tc_zip zip;
   tc_ctx *ctx;
   size_t depth;
-  tc_zip zip;
   // The entry being identified or copied, if any.
   tc_input *entry;
   bool is_copying;
@@ -25,11 +25,11 @@ typedef struct {
 } zip_layer;
 
 static void *create(tc_ctx *ctx, size_t depth) {
-  zip_layer *layer = TC_NEW(ctx, zip_layer);
+  zip_layer *layer = tc_layer_create_inflater(ctx, sizeof *layer, -MAX_WBITS);
   if (!layer) return NULL;
   layer->ctx = ctx;
   layer->depth = depth;
-  return tc_zip_start(&layer->zip, ctx) ? layer : NULL;
+  return layer;
 }
 
 static void close_entry(zip_layer *layer) {
@@ -132,10 +132,8 @@ static tc_layer_state run(void *self, tc_layer_io *io) {
 }
 
 static void destroy(void *self) {
-  zip_layer *layer = self;
-  close_entry(layer);
-  tc_zip_end(&layer->zip);
-  tc_free(layer->ctx, layer);
+  close_entry(self);
+  tc_layer_destroy_inflater(self);
 }
 
 const tc_layer_type tc_layer_zip = {create, run, destroy};

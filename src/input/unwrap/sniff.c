@@ -1,14 +1,14 @@
 #include "input/unwrap/sniff.h"
 
-#include <ctype.h>
 #include <zstd.h>
 
+#include "base/words.h"
 #include "fields.h"
 #include "wire/cursor.h"
 
 enum { PACKET_TAG = PB_Trace_packet << 3 | TC_WIRE_BYTES, MAX_EVENT_PREFIX_BYTES = 256 };
 
-static const char WHITE_SPACE[] = " \t\r\n", DIGITS[] = "0123456789";
+static const char DIGITS[] = "0123456789";
 
 const char *tc_format_name(tc_format format) {
   static const char *const NAMES[] = {
@@ -19,13 +19,8 @@ const char *tc_format_name(tc_format format) {
   return NAMES[format];
 }
 
-static bool contains(tc_str text, const char *word) { return tc_str_search(text, tc_str_of(word)) < text.size; }
-
-static bool take(tc_str *text, const char *prefix) {
-  bool is_there = tc_str_starts_with(*text, tc_str_of(prefix));
-  if (is_there) *text = tc_str_skip(*text, strlen(prefix));
-  return is_there;
-}
+static bool contains(tc_str text, const char *word) { return tc_contains(text, tc_str_of(word)); }
+static bool take(tc_str *text, const char *prefix) { return tc_take_prefix(text, tc_str_of(prefix)); }
 
 // Takes a run of the bytes in `set`, and returns whether there was one.
 static bool take_all(tc_str *text, const char *set) {
@@ -37,8 +32,7 @@ static bool take_all(tc_str *text, const char *set) {
 
 static tc_str without_lead(tc_str text) {
   take(&text, "\xef\xbb\xbf");
-  take_all(&text, WHITE_SPACE);
-  return text;
+  return tc_trim_start(text);
 }
 
 // A trace that starts with a newline and a printable length could pass for text, but not for long.
@@ -85,17 +79,16 @@ static bool is_json(tc_str start) {
   tc_str text = without_lead(start);
   if (take(&text, "{")) return true;
   if (!take(&text, "[")) return false;
-  take_all(&text, WHITE_SPACE);
+  text = tc_trim_start(text);
   return !text.size || take_all(&text, "{]");
 }
 
 static bool is_html(tc_str start) {
-  tc_str text = without_lead(start);
-  uint8_t lower[16];
-  tc_str opening = {lower, TC_MIN(text.size, sizeof lower)};
-  for (size_t at = 0; at < opening.size; at++) lower[at] = (uint8_t)tolower(text.data[at]);
-  return take(&opening, "<!doctype html") || take(&opening, "<html") || take(&opening, "<head") ||
-         take(&opening, "<!--") || take(&opening, "<script");
+  static const char *const OPENINGS[] = {"<!doctype html", "<html", "<head", "<!--", "<script"};
+  for (size_t index = 0; index < TC_COUNT_OF(OPENINGS); index++) {
+    if (tc_starts_with_any_case(without_lead(start), tc_str_of(OPENINGS[index]))) return true;
+  }
+  return false;
 }
 
 // What follows the dash after the task's name: PID (TGID) [CPU] FLAGS TIME:
@@ -116,11 +109,9 @@ static bool is_event_after_task(tc_str text) {
 static bool is_systrace_line(tc_str line) {
   if (take(&line, "# tracer:")) return true;
   tc_str header = line;
-  if (take(&header, "TRACE:") || take(&header, "PROCESS DUMP") ||
-      (take(&header, "cpus=") && take_all(&header, DIGITS))) {
-    take_all(&header, WHITE_SPACE);
-    if (!header.size) return true;
-  }
+  bool starts_as_header =
+      take(&header, "TRACE:") || take(&header, "PROCESS DUMP") || (take(&header, "cpus=") && take_all(&header, DIGITS));
+  if (starts_as_header && !tc_trim_start(header).size) return true;
   for (tc_str rest = tc_str_first(line, MAX_EVENT_PREFIX_BYTES); rest.size;) {
     tc_str_split(&rest, '-');
     if (is_event_after_task(rest)) return true;
@@ -159,7 +150,7 @@ size_t tc_sniff_ctrace_stream(tc_str start) {
   for (tc_str rest = start; rest.size;) {
     tc_str line = tc_str_split(&rest, '\n');
     if (tc_str_find(line, 0) < line.size) break;
-    while (tc_str_ends_with(line, TC_STR("\r"))) line.size--;
+    while (tc_drop_suffix(&line, TC_STR("\r"))) continue;
     if (!tc_str_ends_with(line, TC_STR("TRACE:"))) continue;
     take_all(&rest, "\r\n");
     return is_zlib(rest) ? start.size - rest.size : start.size;

@@ -1,6 +1,5 @@
 #include "input/unwrap/zip.h"
 
-#include "base/inflate.h"
 #include "base/json_text.h"
 
 // Offsets in a local header.
@@ -18,13 +17,6 @@ static bool is_local_header(tc_str bytes) { return tc_str_starts_with(bytes, TC_
 static bool is_directory(tc_str bytes) {
   return tc_str_starts_with(bytes, TC_STR("PK\1\2")) || tc_str_starts_with(bytes, TC_STR("PK\5\6"));
 }
-
-bool tc_zip_start(tc_zip *zip, tc_ctx *ctx) {
-  tc_zlib_lend_memory(&zip->stream, ctx);
-  return inflateInit2(&zip->stream, -MAX_WBITS) == Z_OK;
-}
-
-void tc_zip_end(tc_zip *zip) { inflateEnd(&zip->stream); }
 
 // The size of the descriptor at the start of `bytes` for data of `packed_size` bytes, or 0 if there is none.
 static size_t read_descriptor(tc_str bytes, uint64_t packed_size, uint32_t *crc) {

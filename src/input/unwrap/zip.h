@@ -2,13 +2,12 @@
 // Call tc_zip_seek until `is_in_entry`, then tc_zip_read for as long as the entry is wanted, and so on.
 #pragma once
 
-#include <zlib.h>
-
 #include "input/unwrap/layer.h"
 
 enum { TC_ZIP_NAME_BYTES = 200 };
 
 typedef struct {
+  // Set up for raw deflate. All else starts zeroed.
   z_stream stream;
   bool is_in_entry;
   // Valid UTF-8, and cut to fit.
@@ -27,10 +26,6 @@ typedef struct {
   uint32_t expected_crc;
   uint32_t crc;
 } tc_zip;
-
-// `zip` must be zeroed, and must not move. False when out of memory.
-TC_MUST_CHECK bool tc_zip_start(tc_zip *zip, tc_ctx *ctx);
-void tc_zip_end(tc_zip *zip);
 
 // Skips what is left of the current entry, without inflating it. TC_LAYER_FINISHED once it has.
 tc_layer_state tc_zip_skip(tc_zip *zip, tc_layer_io *io);

@@ -100,7 +100,8 @@ const tc_group_judge tc_judge_async = {sizeof(nest), add_nestable, finish_nestab
 typedef struct {
   // Of the open slice, or 0.
   uint32_t thread;
-  tc_check_held start;
+  tc_location start_place;
+  tc_buf start_text;
   uint64_t steps;
   uint8_t step_phase;
   bool mixes_steps;
@@ -111,7 +112,7 @@ static void close_legacy(tc_check *check, legacy_slice *self) {
     check->counts.asyncSlices += 1 + self->steps;
     tc_check_use_thread(check, self->thread);
   }
-  *self = (legacy_slice){.start = self->start};
+  *self = (legacy_slice){.start_text = self->start_text};
 }
 
 static void add_legacy(tc_check *check, void *state, const tc_check_entry *entry) {
@@ -119,7 +120,8 @@ static void add_legacy(tc_check *check, void *state, const tc_check_entry *entry
   uint8_t phase = entry->event.phase;
   if (phase == 'S' && !self->thread) {
     self->thread = entry->facts.thread;
-    tc_check_hold(check, &self->start, entry);
+    self->start_place = entry->facts.place;
+    tc_check_copy(check, &self->start_text, tc_str_first(entry->event.text, TC_MAX_EXAMPLE_BYTES + 1));
   } else if (phase == 'S' || !self->thread) {
     report(check, entry,
            phase == 'S' ? "an S with this name and id is open already" : "no S with this name and id is open");
@@ -139,8 +141,8 @@ static void add_legacy(tc_check *check, void *state, const tc_check_entry *entry
 static void finish_legacy(tc_check *check, void *state) {
   legacy_slice *self = state;
   if (!self->thread) return;
-  tc_check_report_many(check, TC_PROBLEM_async_slice_parse_error, self->start.place, "an S has no F",
-                       tc_buf_view(&self->start.text), 1);
+  tc_check_report_many(check, TC_PROBLEM_async_slice_parse_error, self->start_place, "an S has no F",
+                       tc_buf_view(&self->start_text), 1);
   close_legacy(check, self);
 }
 

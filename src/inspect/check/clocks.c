@@ -43,8 +43,7 @@ void tc_check_clock_domain(tc_check *check, tc_str name, tc_location place) {
 static void add_marker(tc_check *check, uint32_t side, tc_str id, tc_location place) {
   uint32_t *sides = tc_map_entry(check->ctx, &check->clocks->sides_by_sync_id, tc_str_hash(id, 0), 0);
   if (!sides) return;
-  if (*sides & side)
-    tc_check_report_many(check, TC_PROBLEM_refusal, place, "one clock has two sync markers with one id", id, 1);
+  if (*sides & side) tc_check_refuse_at(check, place, "one clock has two sync markers with one id", id);
   *sides |= side;
   check->clocks->has_event_marker |= side == IN_EVENTS;
   check->clocks->has_shared_marker |= *sides == (IN_EVENTS | IN_SYSTEM_TRACE);
@@ -61,40 +60,37 @@ void tc_check_clock_sync(tc_check *check, const tc_check_entry *entry) {
 }
 
 void tc_check_legacy_clock_sync(tc_check *check, const tc_check_entry *entry) {
-  const tc_str prefix = TC_STR("ClockSyncEvent.");
   tc_check_clocks *self = check->clocks;
   tc_str name = tc_json_unquote(entry->event.name);
-  if (!tc_str_starts_with(name, prefix)) return;
-  *(entry->event.phase == 'S' ? &self->has_start : &self->has_finish) = true;
-  if (self->has_start && self->has_finish)
-    add_marker(check, IN_EVENTS, tc_str_skip(name, prefix.size), entry->facts.place);
+  if (!tc_take_prefix(&name, TC_STR("ClockSyncEvent."))) return;
+  self->has_start |= entry->event.phase == 'S';
+  self->has_finish |= entry->event.phase == 'F';
+  if (self->has_start && self->has_finish) add_marker(check, IN_EVENTS, name, entry->facts.place);
 }
 
 void tc_check_system_line(tc_check *check, const tc_text_item *item) {
-  const tc_str clock_type = TC_STR("# clock_type="), sync = TC_STR("trace_event_clock_sync: "), name = TC_STR("name=");
-  if (tc_str_starts_with(item->text, clock_type))
-    check->clocks->of_system_trace = domain_named(tc_str_skip(item->text, clock_type.size));
+  tc_str text = item->text;
+  if (tc_take_prefix(&text, TC_STR("# clock_type="))) check->clocks->of_system_trace = domain_named(text);
   if (item->line_kind != TC_LINE_EVENT) return;
   check->counts.systemTraceLines++;
-  if (!tc_str_starts_with(item->line.body, sync)) return;
-  tc_str rest = tc_str_skip(item->line.body, sync.size), word = tc_take_word(&rest);
+  tc_str body = item->line.body;
+  if (!tc_take_prefix(&body, TC_STR("trace_event_clock_sync: "))) return;
+  tc_str word = tc_take_word(&body);
   check->clocks->has_monotonic_marker |= tc_str_starts_with(word, TC_STR("parent_ts="));
-  if (tc_str_starts_with(word, name))
-    add_marker(check, IN_SYSTEM_TRACE, tc_str_skip(word, name.size), check->system_trace_place);
+  if (tc_take_prefix(&word, TC_STR("name="))) add_marker(check, IN_SYSTEM_TRACE, word, check->system_trace_place);
 }
 
 void tc_check_finish_clocks(tc_check *check) {
   const tc_check_clocks *self = check->clocks;
   if (self->has_event_marker && self->of_events == UNKNOWN) {
-    tc_check_report_many(check, TC_PROBLEM_refusal, self->domain_place, "the viewer does not know the clock-domain",
-                         TC_STR(""), 1);
+    tc_check_refuse_at(check, self->domain_place, "the viewer does not know the clock-domain", TC_STR(""));
   }
   // A trace that names no clock is taken to be on whichever of Chrome's clocks is needed.
   bool is_linked = self->has_shared_marker || self->of_events == self->of_system_trace ||
                    (self->has_monotonic_marker && self->of_events <= MONOTONIC) ||
                    (self->of_events == LEGACY_CHROME && self->of_system_trace <= WIN_QPC);
   if (!is_linked && check->counts.systemTraceLines && check->has_timed_events) {
-    tc_check_report_many(check, TC_PROBLEM_refusal, check->system_trace_place,
-                         "no clock sync marker links the system trace to the events", TC_STR(""), 1);
+    tc_check_refuse_at(check, check->system_trace_place, "no clock sync marker links the system trace to the events",
+                       TC_STR(""));
   }
 }

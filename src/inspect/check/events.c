@@ -1,19 +1,13 @@
 // Hands each event to its part, and judges those that need no other event.
 #include "inspect/check/parts.h"
 
-static bool is_known_colour(tc_str name) {
-  static const char NAMES[] =
-      "thread_state_uninterruptible thread_state_iowait thread_state_running thread_state_runnable "
-      "thread_state_sleeping thread_state_unknown background_memory_dump light_memory_dump detailed_memory_dump "
-      "vsync_highlight_color generic_work good bad terrible black grey white yellow olive rail_response "
-      "rail_animation rail_idle rail_load startup heap_dump_stack_frame heap_dump_object_type "
-      "heap_dump_child_node_arrow cq_build_running cq_build_passed cq_build_failed cq_build_abandoned "
-      "cq_build_attempt_runnig cq_build_attempt_passed cq_build_attempt_failed";
-  for (tc_str rest = {(const uint8_t *)NAMES, sizeof NAMES - 1}; rest.size;) {
-    if (tc_str_equals(tc_str_split(&rest, ' '), name)) return true;
-  }
-  return false;
-}
+static const char COLOURS[] =
+    "thread_state_uninterruptible thread_state_iowait thread_state_running thread_state_runnable "
+    "thread_state_sleeping thread_state_unknown background_memory_dump light_memory_dump detailed_memory_dump "
+    "vsync_highlight_color generic_work good bad terrible black grey white yellow olive rail_response "
+    "rail_animation rail_idle rail_load startup heap_dump_stack_frame heap_dump_object_type "
+    "heap_dump_child_node_arrow cq_build_running cq_build_passed cq_build_failed cq_build_abandoned "
+    "cq_build_attempt_runnig cq_build_attempt_passed cq_build_attempt_failed";
 
 static bool is_code_event(const tc_json_event *event) {
   return TC_IS_STRING(event->name, "JitCodeAdded") || TC_IS_STRING(event->name, "JitCodeMoved");
@@ -40,8 +34,7 @@ static void check_counter(tc_check *check, const tc_check_entry *entry) {
   if (!known) return;
   check->counts.counters += !*known;
   if (*known <= 1) {
-    *known = 1;
-    for (tc_json_children each = tc_json_children_of(event->args); tc_json_next(&each);) ++*known;
+    *known = 1 + (uint32_t)tc_json_count(event->args);
     if (*known == 1) tc_check_report(check, TC_PROBLEM_counter_parse_error, entry, "a counter has no value");
   } else if (!event->args.size) {
     tc_check_refuse(check, entry, "a counter has no args");
@@ -97,7 +90,7 @@ static void check_common_members(tc_check *check, const tc_check_entry *entry) {
   if (event->name.size && !tc_json_is_string(event->name))
     tc_check_refuse(check, entry, "an event's name is not a string");
   if (tc_check_is_truthy(event->cname) && event->phase && strchr("BEXIiRCbenSst", event->phase) &&
-      !is_known_colour(tc_json_unquote(event->cname))) {
+      !tc_is_among(tc_json_unquote(event->cname), COLOURS)) {
     tc_check_refuse(check, entry, "cname is not one of the viewer's colours");
   }
 }
@@ -113,13 +106,11 @@ void tc_check_event(tc_check *check, tc_check_entry *entry) {
   switch (event->phase) {
     case 'B': tc_check_begin(check, entry); break;
     case 'E': tc_check_end(check, entry); break;
-    case 'X': {
-      tc_str category = event->cat;
-      if (tc_str_search(category, TC_STR("trace_event_overhead")) < category.size) break;
+    case 'X':
+      if (tc_contains(event->cat, TC_STR("trace_event_overhead"))) break;
       tc_check_complete(check, entry);
       if (event->bind_id.size) tc_check_flow(check, entry);
       break;
-    }
     case 'I':
     case 'i':
     case 'R': check_instant(check, entry); break;

@@ -12,10 +12,9 @@ void tc_check_flow(tc_check *check, tc_check_entry *entry) {
   } else if (is_slice && !event->flow_in.size && !event->flow_out.size) {
     tc_check_report(check, TC_PROBLEM_flow_slice_parse_error, entry, "a bind_id needs flow_in or flow_out");
   } else if (entry->facts.thread) {
+    uint64_t name_and_category = tc_check_typed_key(check, event->cat, tc_check_key(check, event->name, 1));
     entry->facts.group =
-        is_slice ? tc_check_key(check, event->bind_id, 0)
-                 : tc_check_typed_key(check, event->id,
-                                      tc_check_typed_key(check, event->cat, tc_check_key(check, event->name, 1)));
+        is_slice ? tc_check_key(check, event->bind_id, 0) : tc_check_typed_key(check, event->id, name_and_category);
     tc_check_keep(check, check->by_time, TC_GROUP_FLOW, &entry->facts, event->text);
   }
 }
@@ -31,9 +30,7 @@ typedef struct {
 static void start_flow(tc_check *check, flow *self, const tc_check_entry *entry) {
   self->has_start = true;
   self->has_ended = false;
-  self->start_text.ctx = check->ctx;
-  self->start_text.size = 0;
-  tc_buf_put(&self->start_text, entry->event.text);
+  tc_check_copy(check, &self->start_text, entry->event.text);
   self->start.facts = entry->facts;
   tc_json_event_parse(&self->start.event, tc_buf_view(&self->start_text));
   tc_check_use_frame(check, entry, entry->event.sf, entry->event.stack);
@@ -59,8 +56,6 @@ static void add_bound_slice(tc_check *check, flow *self, const tc_check_entry *e
   if (goes_out) start_flow(check, self, entry);
 }
 
-static bool mentions(tc_str text, tc_str word) { return tc_str_search(text, word) < text.size; }
-
 static void add_step_or_finish(tc_check *check, flow *self, const tc_check_entry *entry) {
   const tc_json_event *event = &entry->event;
   if (event->phase == 'f' && event->bp.size && !TC_IS_STRING(event->bp, "e")) {
@@ -69,8 +64,8 @@ static void add_step_or_finish(tc_check *check, flow *self, const tc_check_entry
   }
   if (event->phase == 'f' && !event->bp.size && !event->cat.size)
     tc_check_refuse(check, entry, "an f has neither bp nor cat");
-  bool binds_to_enclosing = event->phase == 't' || event->bp.size || mentions(event->cat, TC_STR("input")) ||
-                            mentions(event->cat, TC_STR("ipc.flow"));
+  bool binds_to_enclosing = event->phase == 't' || event->bp.size || tc_contains(event->cat, TC_STR("input")) ||
+                            tc_contains(event->cat, TC_STR("ipc.flow"));
   self->has_start = false;
   if (binds_to_enclosing ? entry->facts.is_in_slice : entry->facts.has_later_slice) {
     end_flow(check, self, entry);

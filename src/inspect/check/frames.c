@@ -27,9 +27,8 @@ uint32_t tc_check_frame_table(tc_check *check, tc_str pid) {
   return table ? *table : TC_GLOBAL_FRAMES;
 }
 
-// A key lies between its quotes.
 static uint64_t key_of_key(tc_check *check, tc_str key) {
-  return key.size ? tc_check_key(check, (tc_str){key.data - 1, key.size + 2}, 0) : 0;
+  return key.size ? tc_check_key(check, tc_json_quoted_key(key), 0) : 0;
 }
 
 bool tc_check_has_frame(tc_check *check, uint32_t table, tc_str id) {
@@ -53,11 +52,10 @@ static void use(tc_check *check, uint32_t table, tc_str id, tc_problem problem, 
 void tc_check_add_frame(tc_check *check, uint32_t table, tc_str id, tc_str frame, tc_location place) {
   uint32_t *is_known = tc_map_entry(check->ctx, &check->frames->frames, key_of_key(check, id), table);
   if (!is_known) return;
-  if (*is_known && table != TC_GLOBAL_FRAMES)
-    tc_check_report_many(check, TC_PROBLEM_refusal, place, "a stack frame is defined twice", frame, 1);
+  if (*is_known && table != TC_GLOBAL_FRAMES) tc_check_refuse_at(check, place, "a stack frame is defined twice", frame);
   *is_known = true;
   if (!tc_json_get(frame, "name").size && !tc_check_is_truthy(tc_json_get(frame, "category"))) {
-    tc_check_report_many(check, TC_PROBLEM_refusal, place, "a stack frame has no name", frame, 1);
+    tc_check_refuse_at(check, place, "a stack frame has no name", frame);
   }
   // The viewer builds two trees of the top-level frames, and warns for each.
   tc_str parent = tc_json_get(frame, "parent");

@@ -39,8 +39,10 @@ void tc_check_memory_dump(tc_check *check, tc_check_entry *entry) {
 }
 
 static bool is_first(tc_check *check, bool *has_one, tc_location place, tc_str key) {
-  if (*has_one) report(check, place, "a process's memory dump has this part twice", key);
-  return !*has_one && (*has_one = true);
+  bool had_one = *has_one;
+  *has_one = true;
+  if (had_one) report(check, place, "a process's memory dump has this part twice", key);
+  return !had_one;
 }
 
 static void add_totals(tc_check *check, tc_location place, tc_str totals) {
@@ -52,10 +54,8 @@ static void add_totals(tc_check *check, tc_location place, tc_str totals) {
 static void add_regions(tc_check *check, tc_location place, tc_str regions) {
   for (tc_json_children region = tc_json_children_of(regions); tc_json_next(&region);) {
     for (tc_json_children stat = tc_json_children_of(tc_json_get(region.value, "bs")); tc_json_next(&stat);) {
-      bool is_known = false;
-      for (tc_str names = TC_STR("pc pd sc sd pss sw"); names.size;)
-        is_known |= tc_str_equals(tc_str_split(&names, ' '), stat.key);
-      if (!is_known) report(check, place, "a region has an unknown byte stat", stat.key);
+      if (!tc_is_among(stat.key, "pc pd sc sd pss sw"))
+        report(check, place, "a region has an unknown byte stat", stat.key);
     }
   }
 }
@@ -114,7 +114,7 @@ static void add_level(tc_check *check, process_dump *process, tc_location place,
 
 static double hex_number(tc_str value) {
   tc_str digits = tc_json_unquote(value);
-  if (tc_str_starts_with(digits, TC_STR("0x"))) digits = tc_str_skip(digits, 2);
+  tc_take_prefix(&digits, TC_STR("0x"));
   double number = 0;
   for (size_t at = 0; at < digits.size && tc_hex_value(digits.data[at]) < 16; at++)
     number = number * 16 + tc_hex_value(digits.data[at]);
@@ -147,10 +147,8 @@ static void add_attributes(tc_check *check, global_dump *self, uint32_t dump, tc
 
 static void add_allocator(tc_check *check, global_dump *self, uint32_t process, tc_location place, tc_str key,
                           tc_str value) {
-  const tc_str global_prefix = TC_STR("global/");
-  tc_str full_name = tc_json_text((tc_str){key.data - 1, key.size + 2}, &self->name);
-  uint32_t container = tc_str_starts_with(full_name, global_prefix) ? 0 : process;
-  tc_str name = tc_str_skip(full_name, container ? 0 : global_prefix.size), guid = tc_json_get(value, "guid");
+  tc_str name = tc_json_text(tc_json_quoted_key(key), &self->name), guid = tc_json_get(value, "guid");
+  uint32_t container = tc_take_prefix(&name, TC_STR("global/")) ? 0 : process;
   if (!guid.size) report(check, place, "an allocator dump has no guid", key);
   int64_t flags;
   bool is_weak = tc_decimal_scale(tc_json_unquote(tc_json_get(value, "flags")), 0, &flags) && (flags & 1);
@@ -242,11 +240,8 @@ static void finish(tc_check *check, void *state) {
   detail_level level = UNSET;
   for (uint32_t index = 0; index < self->processes.count; index++) {
     const process_dump *process = &self->processes.items[index];
-    merge_level(check, &level,
-                process->level > NO_LEVEL ? process->level
-                : process->has_regions    ? DETAILED
-                                          : LIGHT,
-                process->place);
+    detail_level implied = process->has_regions ? DETAILED : LIGHT;
+    merge_level(check, &level, process->level > NO_LEVEL ? process->level : implied, process->place);
   }
   for (uint32_t index = 0; index < self->edges.count; index++) follow_edge(check, self, &self->edges.items[index]);
   tc_memory_graph_judge(check, &self->graph);

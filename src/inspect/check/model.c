@@ -5,6 +5,12 @@
 #include "base/limits.h"
 #include "base/numbers.h"
 
+void tc_check_copy(tc_check *check, tc_buf *buf, tc_str text) {
+  buf->ctx = check->ctx;
+  buf->size = 0;
+  tc_buf_put(buf, text);
+}
+
 void tc_check_report_many(tc_check *check, tc_problem problem, tc_location place, const char *cause, tc_str example,
                           uint64_t count) {
   tc_problem_tally *tally = &check->problems[problem];
@@ -12,22 +18,16 @@ void tc_check_report_many(tc_check *check, tc_problem problem, tc_location place
       place.line != tally->place.line ? place.line < tally->place.line : place.column < tally->place.column;
   if (!tally->count || is_earlier) {
     size_t size = TC_MIN(example.size, TC_MAX_EXAMPLE_BYTES);
-    while (size && size < example.size && (example.data[size] & 0xc0) == 0x80) size--;
+    while (size && size < example.size && tc_is_continuation(example.data[size])) size--;
     tally->place = place;
     tally->cause = cause;
-    tally->example.ctx = check->ctx;
-    tally->example.size = 0;
-    tc_buf_put(&tally->example, tc_str_first(example, size));
+    tc_check_copy(check, &tally->example, tc_str_first(example, size));
     if (size < example.size) TC_BUF_PUT(&tally->example, "...");
   }
   tally->count += count;
 }
 
-static bool is_short_integer(tc_str text) {
-  size_t at = 0;
-  while (at < text.size && tc_is_digit(text.data[at])) at++;
-  return at == text.size && at <= 15;
-}
+static bool is_short_integer(tc_str text) { return text.size <= 15 && tc_count_digits(text) == text.size; }
 
 // The seed is fixed, so that the result never varies. One pair of ids in about 2^60 is taken for one id.
 uint64_t tc_check_key(tc_check *check, tc_str value, uint64_t seed) {
@@ -132,14 +132,8 @@ void tc_check_keep(tc_check *check, tc_store *store, tc_group_kind kind, const t
   uint8_t *at = tc_store_reserve(store, sizeof *facts + text.size);
   if (!at) return;
   memcpy(at, facts, sizeof *facts);
-  // The kind is part of the key, so that a group is all of one kind.
-  int64_t key = store == check->by_group ? (int64_t)(facts->group >> 4 << 3 | kind) : tc_check_time_key(facts->ts_ms);
+  // The kind takes the key's last three bits, so that a group is all of one kind. The sign bit stays clear.
+  int64_t group_key = (int64_t)((facts->group >> 4) << 3 | kind);
+  int64_t key = store == check->by_group ? group_key : tc_check_time_key(facts->ts_ms);
   tc_store_commit(store, key, kind, tc_copy(at + sizeof *facts, text.data, text.size));
-}
-
-void tc_check_hold(tc_check *check, tc_check_held *held, const tc_check_entry *entry) {
-  held->place = entry->facts.place;
-  held->text.ctx = check->ctx;
-  held->text.size = 0;
-  tc_buf_put(&held->text, tc_str_first(entry->event.text, TC_MAX_EXAMPLE_BYTES + 1));
 }

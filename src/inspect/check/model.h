@@ -134,6 +134,10 @@ static inline void tc_check_report(tc_check *check, tc_problem problem, const tc
   tc_check_report_many(check, problem, entry->facts.place, cause, entry->event.text, 1);
 }
 
+static inline void tc_check_refuse_at(tc_check *check, tc_location place, const char *cause, tc_str example) {
+  tc_check_report_many(check, TC_PROBLEM_refusal, place, cause, example, 1);
+}
+
 static inline void tc_check_refuse(tc_check *check, const tc_check_entry *entry, const char *cause) {
   tc_check_report(check, TC_PROBLEM_refusal, entry, cause);
 }
@@ -165,9 +169,5 @@ void tc_check_merge_args(tc_check *check, const tc_check_entry *entry, tc_str ea
 
 // Keeps an entry for its group's judge. It goes by way of time order unless `store` is `by_group`.
 void tc_check_keep(tc_check *check, tc_store *store, tc_group_kind kind, const tc_check_facts *facts, tc_str text);
-// An entry that outlasts the call in which it was given.
-typedef struct {
-  tc_location place;
-  tc_buf text;
-} tc_check_held;
-void tc_check_hold(tc_check *check, tc_check_held *held, const tc_check_entry *entry);
+// Makes `buf`, which may be zeroed, a copy of `text`.
+void tc_check_copy(tc_check *check, tc_buf *buf, tc_str text);

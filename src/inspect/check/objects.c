@@ -6,17 +6,18 @@
 // Keeps an implicit snapshot as an event without a phase, for the judge of its own id.
 static void keep_implicit(tc_check *check, const tc_check_entry *container, tc_str snapshot, tc_str id) {
   tc_str text = tc_json_is_string(id) ? tc_json_unquote(id) : TC_STR("");
-  size_t slash = text.size ? text.size - 1 : 0;
-  while (slash && text.data[slash - 1] != '/') slash--;
-  if (slash < 2) {
+  // Neither the name nor the id may be empty.
+  tc_str but_last = tc_str_first(text, text.size ? text.size - 1 : 0);
+  size_t slash = tc_find_last(but_last, '/');
+  if (!slash || slash == but_last.size) {
     tc_check_refuse(check, container, "an id inside a snapshot is not of the form name/id");
     return;
   }
   tc_buf event = tc_buf_make(check->ctx);
   TC_BUF_PUT(&event, "{\"id\":\"");
-  tc_buf_put(&event, tc_str_skip(text, slash));
+  tc_buf_put(&event, tc_str_skip(text, slash + 1));
   TC_BUF_PUT(&event, "\",\"name\":");
-  tc_json_put_string(&event, tc_str_first(text, slash - 1));
+  tc_json_put_string(&event, tc_str_first(text, slash));
   tc_str base_type = tc_json_get(snapshot, "base_type"), category = tc_json_get(snapshot, "cat");
   if (category.size || container->event.cat.size) {
     TC_BUF_PUT(&event, ",\"cat\":");

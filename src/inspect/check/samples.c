@@ -32,12 +32,6 @@ typedef struct {
   tc_map nodes;
 } profile;
 
-static size_t count_children(tc_str list) {
-  size_t count = 0;
-  for (tc_json_children each = tc_json_children_of(list); tc_json_next(&each);) count++;
-  return count;
-}
-
 static void add_nodes(tc_check *check, profile *self, const tc_check_entry *entry, tc_str nodes) {
   for (tc_json_children each = tc_json_children_of(nodes); tc_json_next(&each);) {
     tc_str id = tc_json_get(each.value, "id");
@@ -54,16 +48,14 @@ static void add_chunk(tc_check *check, void *state, const tc_check_entry *entry)
   profile *self = state;
   tc_str data = tc_json_get(entry->event.args, "data"), chunk = tc_json_get(data, "cpuProfile");
   if (!self->has_chunk && tc_json_get(data, "startTime").size) {
-    self->pid.ctx = self->tid.ctx = check->ctx;
-    self->pid.size = self->tid.size = 0;
-    tc_buf_put(&self->pid, entry->event.pid.size ? entry->event.pid : TC_STR("undefined"));
-    tc_buf_put(&self->tid, entry->event.tid.size ? entry->event.tid : TC_STR("undefined"));
+    tc_check_copy(check, &self->pid, entry->event.pid.size ? entry->event.pid : TC_STR("undefined"));
+    tc_check_copy(check, &self->tid, entry->event.tid.size ? entry->event.tid : TC_STR("undefined"));
   }
   self->has_chunk |= chunk.size > 0;
   add_nodes(check, self, entry, tc_json_get(chunk, "nodes"));
   tc_str samples = tc_json_get(chunk, "samples");
   if (!samples.size) return;
-  if (count_children(samples) != count_children(tc_json_get(data, "timeDeltas")))
+  if (tc_json_count(samples) != tc_json_count(tc_json_get(data, "timeDeltas")))
     tc_check_refuse(check, entry, "samples and timeDeltas differ in length");
   uint32_t thread = self->pid.size ? tc_check_thread_of(check, tc_buf_view(&self->pid), tc_buf_view(&self->tid))
                                    : tc_check_thread_of(check, TC_STR("-1"), TC_STR("-1"));

@@ -74,8 +74,7 @@ static void add_time_unit(checker *self, const tc_text_item *item) {
   if (TC_IS_STRING(unit, "ns")) {
     self->check.steps_per_ms = 1e6;
   } else if (tc_check_is_truthy(unit) && !TC_IS_STRING(unit, "ms")) {
-    tc_check_report_many(&self->check, TC_PROBLEM_refusal, self->member_place, "displayTimeUnit is neither ms nor ns",
-                         unit, 1);
+    tc_check_refuse_at(&self->check, self->member_place, "displayTimeUnit is neither ms nor ns", unit);
   }
   self->time_unit.size = 0;
 }
@@ -107,7 +106,7 @@ static void add_part(checker *self, const tc_text_item *item) {
 static void finish_reading(checker *self) {
   tc_check *check = &self->check;
   tc_json_fault liberty = tc_text_reader_liberty(self->reader);
-  if (liberty.cause) tc_check_report_many(check, TC_PROBLEM_refusal, liberty.place, liberty.cause, TC_STR(""), 1);
+  if (liberty.cause) tc_check_refuse_at(check, liberty.place, liberty.cause, TC_STR(""));
   if (tc_input_offset(self->env->input) > VIEWER_MAX_BYTES) {
     tc_check_report_many(check, TC_PROBLEM_refusal, (tc_location){1, 1},
                          "the JSON is larger than 512 MB; --truncate makes it fit", TC_STR(""), 1);
