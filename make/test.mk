@@ -1,10 +1,43 @@
-# make test       all tests
+# make test       all tests; with TESTS=FILES only those, after building only what they need
 # make conform    the conformance suites of the shared folder
 
 .PHONY: test test-git-install conform
 TESTS ?= $(call files_in,tests,*.test.js)
 
-test: all native sample demo-site build/fuzz/fuzzer
+CONVERTER := dist/traceconv.wasm build/sanitized/traceconv-native
+BOTH_MODULES := $(CONVERTER) dist/traceconv_tools.wasm
+IN_BROWSER := dist/traceconv.wasm dist/traceconv.js dist/traceconv_bundle.js
+
+# What the tests of a folder, or of one file, need. A folder that has no row gets all of dist/ and the native programs.
+NEEDS_api := $(IN_BROWSER)
+NEEDS_api/node := dist/traceconv.wasm
+NEEDS_check := $(BOTH_MODULES)
+NEEDS_cli := all
+NEEDS_convert := $(CONVERTER)
+NEEDS_demo := demo-site
+NEEDS_demo/flame-tree := $(PACKAGES)
+NEEDS_engine := engine build/sanitized/engine-native
+NEEDS_engine/browser := engine dist/traceconv.js
+NEEDS_faults/cli := dist/traceconv.wasm
+NEEDS_faults/core := build/sanitized/faults
+NEEDS_fuzz := build/fuzz/fuzzer build/sanitized/traceconv-native
+NEEDS_info := $(CONVERTER)
+NEEDS_install-ui := dist/traceconv_bundle.js
+NEEDS_package := all sample
+NEEDS_package/sample := $(CONVERTER)
+NEEDS_packets := $(BOTH_MODULES)
+NEEDS_profiles := $(BOTH_MODULES) build/sanitized/lender
+NEEDS_profiles/browser := $(IN_BROWSER)
+NEEDS_surface := all
+NEEDS_text-input := $(BOTH_MODULES)
+NEEDS_unwrap := $(BOTH_MODULES)
+NEEDS_worker := $(IN_BROWSER)
+
+# $(1): a test file's name, such as api/node
+needs_of = $(or $(NEEDS_$(1)),$(NEEDS_$(firstword $(subst /, ,$(1)))),all native)
+TEST_NAMES := $(patsubst $(CURDIR)/tests/%.test.js,%,$(abspath $(TESTS)))
+
+test: $(PACKAGES) $(foreach name,$(TEST_NAMES),$(call needs_of,$(name)))
 	node --test --test-concurrency=2 $(TESTS)
 
 # Apart from `make test`, since it builds the last commit from nothing.

@@ -7,6 +7,7 @@ import path from 'node:path';
 import {json} from 'node:stream/consumers';
 import {test} from 'node:test';
 import {findProgram, serve} from '../../tools/chromium.js';
+import {needing} from '../support/optional.js';
 import {ROOT, tempDir} from '../support/run.js';
 import {SAMPLE} from '../support/traces.js';
 import {digestInNode, LONG, ROUTES} from './setup.js';
@@ -46,7 +47,7 @@ const PAGE = `<!doctype html><script type="module">
 
 test(
   'Firefox converts, and spills to OPFS and to Blobs',
-  {skip: !FIREFOX && 'no Firefox', timeout: 300e3},
+  {...needing(FIREFOX, 'Firefox'), timeout: 300e3},
   async (t) => {
     let report;
     const findings = new Promise((resolve) => (report = resolve));

@@ -4,6 +4,7 @@ import path from 'node:path';
 import {test} from 'node:test';
 import {convertProfiles} from 'traceconv-wasm';
 import {trace} from '../support/encode.js';
+import {needing} from '../support/optional.js';
 import {runWasm, tempFile} from '../support/run.js';
 import {SAMPLE} from '../support/traces.js';
 import {openDemo, SITE} from './site.js';
@@ -35,7 +36,7 @@ test('the sample gets a summary and charts, and downloads as JSON and systrace',
 
 const hasViewer = fs.existsSync(path.join(SITE, 'legacy'));
 
-test('the legacy viewer opens with the trace in it', {skip: !hasViewer && 'built without the viewer'}, async () => {
+test('the legacy viewer opens with the trace in it', needing(hasViewer, 'the viewer'), async () => {
   await open();
   await click('Open in legacy viewer');
   const frame = await (await page.$('#viewer iframe')).contentFrame();

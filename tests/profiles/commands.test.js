@@ -8,6 +8,7 @@ import {convertProfiles, listProfiles} from '../../js/index.js';
 import {findProgram} from '../../tools/chromium.js';
 import {assertRefused} from '../cli/support.js';
 import {trace} from '../support/encode.js';
+import {needing} from '../support/optional.js';
 import {cli, tempDir, tempFile} from '../support/run.js';
 import {cleanEnv, clocks, MIXED, MIXED_STACKS, readPprof, runProfile} from './support.js';
 
@@ -80,21 +81,17 @@ test('the API lists the profiles, and converts each of them alone', async () => 
   await assert.rejects(convertProfiles(TRACE, {proguardMaps: new Blob([])}), {code: 'BAD_OPTION'});
 });
 
-test(
-  "Google's pprof opens each kind, and finds the trace's totals",
-  {skip: !findProgram('go') && 'go is not on PATH'},
-  () => {
-    const folder = tempDir();
-    cli(['profile', '--output-dir', folder], {input: TRACE, env: cleanEnv()});
-    const totals = [
-      ['heap_dump.3.7.libc.malloc.pb', 1, '25B'],
-      ['heap_dump.3.7.libc.malloc.pb', 3, '15B'],
-      ['java_heap_dump.1.7.pb', 1, '24B'],
-      ['profile.1.pid.7.pb', 0, '3'],
-    ];
-    for (const [name, index, total] of totals) {
-      const top = execFileSync('go', ['tool', 'pprof', '-top', `-sample_index=${index}`, path.join(folder, name)]);
-      assert.match(String(top), new RegExp(`accounting for ${total}, 100% of ${total} total`));
-    }
-  },
-);
+test("Google's pprof opens each kind, and finds the trace's totals", needing(findProgram('go'), 'go'), () => {
+  const folder = tempDir();
+  cli(['profile', '--output-dir', folder], {input: TRACE, env: cleanEnv()});
+  const totals = [
+    ['heap_dump.3.7.libc.malloc.pb', 1, '25B'],
+    ['heap_dump.3.7.libc.malloc.pb', 3, '15B'],
+    ['java_heap_dump.1.7.pb', 1, '24B'],
+    ['profile.1.pid.7.pb', 0, '3'],
+  ];
+  for (const [name, index, total] of totals) {
+    const top = execFileSync('go', ['tool', 'pprof', '-top', `-sample_index=${index}`, path.join(folder, name)]);
+    assert.match(String(top), new RegExp(`accounting for ${total}, 100% of ${total} total`));
+  }
+});
