@@ -1,8 +1,6 @@
 #include "packets/compactor.h"
 
-#include "base/limits.h"
 #include "base/map.h"
-#include "fields.h"
 #include "packets/sched_columns.h"
 #include "wire/encode.h"
 
@@ -35,10 +33,6 @@ typedef struct {
 } cpu_state;
 
 typedef struct {
-  tc_str field_bytes;
-  bool is_timed;
-  bool has_emitter;
-  uint64_t emitter;
   // TC_SCHED_KINDS for any other event.
   tc_sched_kind kind;
   tc_sched_row row;
@@ -54,16 +48,16 @@ struct tc_compactor {
   // Readers ignore a normal switch before either of these times, in BOOTTIME.
   uint64_t started_ns;
   uint64_t settled_ns;
-  bool keeps_early_events;
+  tc_ftrace_stats stats;
   // The earliest switch that was taken to be seen by readers.
   uint64_t first_trusted_ns;
   tc_map valid_sequences;
   tc_map cpu_index;
   TC_VEC(cpu_state) cpus;
-  TC_VEC(normal_event) events;
+  tc_compact_sched compact;
   tc_sched_rows old_rows[TC_SCHED_KINDS];
   tc_sched_rows new_rows[TC_SCHED_KINDS];
-  tc_buf columns, bundle, packet;
+  tc_buf bundle, packet;
 };
 
 tc_compactor *tc_compactor_create(tc_ctx *ctx) {
@@ -71,50 +65,30 @@ tc_compactor *tc_compactor_create(tc_ctx *ctx) {
   if (!self) return NULL;
   self->ctx = ctx;
   self->first_trusted_ns = UINT64_MAX;
-  self->columns = self->bundle = self->packet = tc_buf_make(ctx);
+  self->bundle = self->packet = tc_buf_make(ctx);
   return self;
 }
 
-// A bundle's fields other than its events, by number.
-typedef struct {
-  tc_field fields[PB_FtraceEventBundle_previous_bundle_end_timestamp + 1];
-  uint32_t compact_parts;
-  bool is_well_formed;
-} bundle_head;
-
-static bundle_head head_of(tc_str bundle) {
-  bundle_head head = {0};
-  tc_cursor cursor = tc_cursor_over(bundle);
-  for (tc_field field; tc_cursor_next(&cursor, &field);) {
-    if (field.number < TC_COUNT_OF(head.fields)) head.fields[field.number] = field;
-    head.compact_parts += field.number == PB_FtraceEventBundle_compact_sched;
-  }
-  head.is_well_formed = tc_cursor_is_done(&cursor);
-  return head;
-}
-
 // NULL if readers drop the bundle.
-static cpu_state *cpu_of(tc_compactor *self, const tc_packet *packet, const bundle_head *head, bool *is_new) {
-  const tc_field *number = &head->fields[PB_FtraceEventBundle_cpu];
-  if (!number->number || number->value >= TC_MAX_CPUS) return NULL;
+static cpu_state *cpu_of(tc_compactor *self, const tc_packet *packet, const tc_bundle *bundle, bool *is_new) {
+  if (!bundle->has_cpu) return NULL;
   uint64_t machine = tc_find_field(packet->bytes, PB_TracePacket_machine_id).value;
-  uint32_t index = tc_map_get(&self->cpu_index, machine, number->value);
+  uint32_t index = tc_map_get(&self->cpu_index, machine, bundle->cpu);
   *is_new = !index;
   if (*is_new) {
     if (self->cpus.count == MAX_CPUS_OF_ALL_MACHINES || !TC_VEC_PUSH(self->ctx, &self->cpus, (cpu_state){0}))
       return NULL;
     index = self->cpus.count;
-    tc_map_set(self->ctx, &self->cpu_index, machine, number->value, index);
+    tc_map_set(self->ctx, &self->cpu_index, machine, bundle->cpu, index);
   }
   cpu_state *cpu = &self->cpus.items[index - 1];
-  const tc_field *boot = &head->fields[PB_FtraceEventBundle_boot_timestamp];
-  if (boot->number) cpu->linked_offset = boot->value - head->fields[PB_FtraceEventBundle_ftrace_timestamp].value;
-  cpu->clock_offset = head->fields[PB_FtraceEventBundle_ftrace_clock].value ? cpu->linked_offset : 0;
+  if (bundle->has_clock_link) cpu->linked_offset = bundle->boot_reading - bundle->own_reading;
+  cpu->clock_offset = bundle->clock ? cpu->linked_offset : 0;
   return cpu;
 }
 
 static uint64_t trusted_from_ns(const tc_compactor *self) {
-  return TC_MAX(self->keeps_early_events ? 0 : self->started_ns, self->settled_ns);
+  return TC_MAX(self->stats.preserves_buffer ? 0 : self->started_ns, self->settled_ns);
 }
 
 // `latest_ns` is that of the events before it in the file.
@@ -137,27 +111,19 @@ static bool is_tangled(const cpu_state *cpu, uint64_t ns) {
   return false;
 }
 
-static void preview_times(cpu_state *cpu, tc_str bundle, tc_str compact_sched) {
-  uint64_t before_bundle_ns = cpu->latest_previewed_ns, timestamp = 0;
-  TC_EACH_FIELD(event, bundle) {
-    tc_field time =
-        tc_find_field(event.number == PB_FtraceEventBundle_event ? event.bytes : TC_STR(""), PB_FtraceEvent_timestamp);
-    if (time.number) preview_time(cpu, time.value, cpu->latest_previewed_ns);
-  }
-  tc_cursor deltas =
-      tc_cursor_over(tc_find_field(compact_sched, PB_FtraceEventBundle_CompactSched_switch_timestamp).bytes);
-  for (uint64_t delta; tc_cursor_varint(&deltas, &delta);) preview_time(cpu, timestamp += delta, before_bundle_ns);
-}
-
-static void preview_bundle(tc_compactor *self, const tc_packet *packet, tc_str bundle) {
-  bundle_head head = head_of(bundle);
+static void preview_bundle(tc_compactor *self, const tc_packet *packet, tc_str bytes) {
+  tc_bundle bundle = tc_bundle_read(bytes);
   bool is_new = false;
-  cpu_state *cpu = cpu_of(self, packet, &head, &is_new);
+  cpu_state *cpu = cpu_of(self, packet, &bundle, &is_new);
   if (!cpu) return;
-  preview_times(cpu, bundle, head.fields[PB_FtraceEventBundle_compact_sched].bytes);
-  uint64_t end = TC_MAX(head.fields[PB_FtraceEventBundle_previous_bundle_end_timestamp].value,
-                        head.fields[PB_FtraceEventBundle_last_read_event_timestamp].value);
-  if (is_new && end) self->settled_ns = TC_MAX(self->settled_ns, end + cpu->clock_offset);
+  uint64_t before_bundle_ns = cpu->latest_previewed_ns, timestamp = 0;
+  for (tc_bundle_event event; tc_bundle_next_event(&bundle.events, &event);) {
+    if (event.has_timestamp) preview_time(cpu, event.timestamp, cpu->latest_previewed_ns);
+  }
+  tc_compact_sched_read(self->ctx, bundle.compact, &self->compact);
+  tc_cursor deltas = self->compact.columns[TC_SCHED_SWITCH][TC_SCHED_TIME];
+  for (uint64_t delta; tc_cursor_varint(&deltas, &delta);) preview_time(cpu, timestamp += delta, before_bundle_ns);
+  if (is_new && bundle.start) self->settled_ns = TC_MAX(self->settled_ns, bundle.start + cpu->clock_offset);
 }
 
 void tc_compactor_preview(tc_compactor *self, const tc_packet *packet) {
@@ -166,7 +132,7 @@ void tc_compactor_preview(tc_compactor *self, const tc_packet *packet) {
     if (payload->number == PB_TracePacket_ftrace_events) {
       preview_bundle(self, packet, payload->bytes);
     } else if (payload->number == PB_TracePacket_ftrace_stats) {
-      self->keeps_early_events |= tc_find_field(payload->bytes, PB_FtraceStats_preserve_ftrace_buffer).value != 0;
+      tc_ftrace_stats_read(&self->stats, payload->bytes);
     } else if (payload->number == PB_TracePacket_service_event &&
                tc_find_field(payload->bytes, PB_TracingServiceEvent_tracing_started).value) {
       self->started_ns = TC_MAX(self->started_ns, packet->timestamp);
@@ -201,13 +167,14 @@ static void read_switch(normal_event *event, tc_str payload) {
                        1 << SWITCH(next_pid) | 1 << SWITCH(next_prio);
   tc_field fields[PAYLOAD_FIELDS] = {0};
   event->is_regular &= split_payload(payload, fields, comms) == all && !event->row.has_flags;
+  event->kind = TC_SCHED_SWITCH;
   event->prev_pid = fields[SWITCH(prev_pid)].value;
   event->prev_prio = fields[SWITCH(prev_prio)].value;
   event->prev_comm = fields[SWITCH(prev_comm)].bytes;
-  event->row.pid = fields[SWITCH(next_pid)].value;
-  event->row.prio = fields[SWITCH(next_prio)].value;
+  event->row.of[TC_SCHED_PID] = fields[SWITCH(next_pid)].value;
+  event->row.of[TC_SCHED_PRIO] = fields[SWITCH(next_prio)].value;
   event->row.comm = fields[SWITCH(next_comm)].bytes;
-  event->row.detail = fields[SWITCH(prev_state)].value;
+  event->row.of[TC_SCHED_DETAIL] = fields[SWITCH(prev_state)].value;
 }
 
 static void read_waking(normal_event *event, tc_str payload) {
@@ -217,57 +184,23 @@ static void read_waking(normal_event *event, tc_str payload) {
   // Kernels that have this field always set it to 1, so it has no column.
   if (fields[WAKING(success)].value == 1) present ^= 1 << WAKING(success);
   event->is_regular &= present == all;
-  event->row.pid = fields[WAKING(pid)].value;
-  event->row.prio = fields[WAKING(prio)].value;
+  event->kind = TC_SCHED_WAKING;
+  event->row.of[TC_SCHED_PID] = fields[WAKING(pid)].value;
+  event->row.of[TC_SCHED_PRIO] = fields[WAKING(prio)].value;
   event->row.comm = fields[WAKING(comm)].bytes;
-  event->row.detail = fields[WAKING(target_cpu)].value;
+  event->row.of[TC_SCHED_DETAIL] = fields[WAKING(target_cpu)].value;
 }
 
-static normal_event read_event(tc_str field_bytes, tc_str message) {
-  normal_event event = {field_bytes, .kind = TC_SCHED_KINDS};
-  tc_str payload = {0};
-  uint32_t other_fields = 0;
-  tc_cursor cursor = tc_cursor_over(message);
-  for (tc_field field; tc_cursor_next(&cursor, &field);) {
-    if (field.number == PB_FtraceEvent_timestamp) {
-      event.is_timed = true;
-      event.row.timestamp = field.value;
-    } else if (field.number == PB_FtraceEvent_pid) {
-      event.has_emitter = true;
-      event.emitter = field.value;
-    } else if (field.number == PB_FtraceEvent_common_flags) {
-      event.row.has_flags = true;
-      event.row.flags = field.value;
-    } else {
-      other_fields++;
-      if (field.number != PB_FtraceEvent_sched_switch && field.number != PB_FtraceEvent_sched_waking) continue;
-      event.kind = field.number == PB_FtraceEvent_sched_switch ? TC_SCHED_SWITCH : TC_SCHED_WAKING;
-      payload = field.bytes;
-    }
-  }
-  event.is_regular = other_fields == 1 && tc_cursor_is_done(&cursor);
-  if (event.kind == TC_SCHED_SWITCH) read_switch(&event, payload);
-  if (event.kind == TC_SCHED_WAKING) read_waking(&event, payload);
+static normal_event read_event(const tc_bundle_event *source) {
+  normal_event event = {TC_SCHED_KINDS, .row.has_flags = source->has_flags, .is_regular = source->is_plain};
+  event.row.of[TC_SCHED_TIME] = source->timestamp;
+  event.row.of[TC_SCHED_FLAGS] = source->flags;
+  if (source->payload.number == PB_FtraceEvent_sched_switch) read_switch(&event, source->payload.bytes);
+  if (source->payload.number == PB_FtraceEvent_sched_waking) read_waking(&event, source->payload.bytes);
   return event;
 }
 
 // ---- One bundle
-
-// Sorts out the bundle: its events go to `events`, and all but those and the columns to `bundle`.
-static void split_bundle(tc_compactor *self, tc_str bundle) {
-  self->events.count = 0;
-  self->bundle.size = 0;
-  tc_cursor cursor = tc_cursor_over(bundle);
-  tc_field field;
-  for (const uint8_t *start = cursor.at; tc_cursor_next(&cursor, &field); start = cursor.at) {
-    tc_str field_bytes = tc_str_between(start, cursor.at);
-    if (field.number == PB_FtraceEventBundle_event) {
-      TC_VEC_PUSH(self->ctx, &self->events, read_event(field_bytes, field.bytes));
-    } else if (field.number != PB_FtraceEventBundle_compact_sched) {
-      tc_buf_put(&self->bundle, field_bytes);
-    }
-  }
-}
 
 // The state of one pass through a bundle's events, in the order in which a reader takes them.
 typedef struct {
@@ -282,7 +215,7 @@ typedef struct {
 
 static void pass_event(bundle_pass *pass, const tc_sched_row *row, bool is_switch) {
   cpu_state *cpu = pass->cpu;
-  uint64_t boot_ns = row->timestamp + cpu->clock_offset;
+  uint64_t boot_ns = row->of[TC_SCHED_TIME] + cpu->clock_offset;
   if (boot_ns < cpu->latest_ns) {
     pass->is_out_of_order = true;
     pass->has_late_switch |= is_switch && boot_ns < pass->earlier_moved_ns;
@@ -291,8 +224,8 @@ static void pass_event(bundle_pass *pass, const tc_sched_row *row, bool is_switc
   if (!is_switch) return;
   cpu->is_running_known = boot_ns >= trusted_from_ns(pass->compactor) && !is_tangled(cpu, boot_ns);
   if (cpu->is_running_known) pass->compactor->first_trusted_ns = TC_MIN(pass->compactor->first_trusted_ns, boot_ns);
-  cpu->running_pid = row->pid;
-  cpu->running_prio = row->prio;
+  cpu->running_pid = row->of[TC_SCHED_PID];
+  cpu->running_prio = row->of[TC_SCHED_PRIO];
   cpu->running_comm_hash = tc_str_hash(row->comm, 0);
 }
 
@@ -304,46 +237,48 @@ static void pass_old_rows(bundle_pass *pass, uint64_t until_ns) {
     for (int kind = 0; kind < TC_SCHED_KINDS; kind++) {
       if (pass->next_old_row[kind] == self->old_rows[kind].count) continue;
       const tc_sched_row *row = &self->old_rows[kind].items[pass->next_old_row[kind]];
-      if (earliest && earliest->timestamp <= row->timestamp) continue;
+      if (earliest && earliest->of[TC_SCHED_TIME] <= row->of[TC_SCHED_TIME]) continue;
       earliest = row;
       earliest_kind = kind;
     }
-    if (!earliest || earliest->timestamp > until_ns) return;
+    if (!earliest || earliest->of[TC_SCHED_TIME] > until_ns) return;
     pass->next_old_row[earliest_kind]++;
     TC_VEC_PUSH(self->ctx, &self->new_rows[earliest_kind], *earliest);
     pass_event(pass, earliest, earliest_kind == TC_SCHED_SWITCH);
   }
 }
 
-static bool comes_back(const tc_compactor *self, const cpu_state *cpu, const normal_event *event) {
+static bool comes_back(const tc_compactor *self, const cpu_state *cpu, const normal_event *event, uint64_t emitter) {
   if (event->kind == TC_SCHED_KINDS || !event->is_regular || !cpu->is_running_known) return false;
-  uint64_t boot_ns = event->row.timestamp + cpu->clock_offset;
+  uint64_t boot_ns = event->row.of[TC_SCHED_TIME] + cpu->clock_offset;
   // At equal times a reader takes compact events first, so only the first of them can move.
-  if (event->emitter != cpu->running_pid || boot_ns <= cpu->latest_ns || is_tangled(cpu, boot_ns)) return false;
+  if (emitter != cpu->running_pid || boot_ns <= cpu->latest_ns || is_tangled(cpu, boot_ns)) return false;
   if (event->kind == TC_SCHED_SWITCH) {
     return event->prev_pid == cpu->running_pid && event->prev_prio == cpu->running_prio &&
            tc_str_hash(event->prev_comm, 0) == cpu->running_comm_hash;
   }
-  const tc_sched_rows *others = &(self->old_rows[event->kind].count ? self->old_rows : self->new_rows)[event->kind];
+  // Either all wakings of a bundle have flags, or none has.
+  const tc_sched_rows *others = &self->old_rows[TC_SCHED_WAKING];
+  if (!others->count) others = &self->new_rows[TC_SCHED_WAKING];
   return !others->count || others->items[0].has_flags == event->row.has_flags;
 }
 
-// Returns how many events moved. If any did, `bundle` holds the result.
-static uint64_t rewrite_bundle(tc_compactor *self, cpu_state *cpu) {
+// Returns how many events moved. If any did, `bundle` has been given the events and the columns.
+static uint64_t rewrite_bundle(tc_compactor *self, cpu_state *cpu, tc_cursor events) {
   bundle_pass pass = {self, cpu, .earlier_moved_ns = cpu->latest_moved_ns};
   self->new_rows[TC_SCHED_SWITCH].count = self->new_rows[TC_SCHED_WAKING].count = 0;
-  for (uint32_t index = 0; index < self->events.count; index++) {
-    const normal_event *event = &self->events.items[index];
-    bool is_read = event->is_timed && event->has_emitter;
-    if (is_read) pass_old_rows(&pass, event->row.timestamp);
-    if (is_read && comes_back(self, cpu, event)) {
-      TC_VEC_PUSH(self->ctx, &self->new_rows[event->kind], event->row);
-      cpu->latest_moved_ns = event->row.timestamp + cpu->clock_offset;
+  for (tc_bundle_event source; tc_bundle_next_event(&events, &source);) {
+    normal_event event = read_event(&source);
+    bool is_read = source.has_timestamp && source.has_pid;
+    if (is_read) pass_old_rows(&pass, source.timestamp);
+    if (is_read && comes_back(self, cpu, &event, source.pid)) {
+      TC_VEC_PUSH(self->ctx, &self->new_rows[event.kind], event.row);
+      cpu->latest_moved_ns = source.timestamp + cpu->clock_offset;
       pass.moved++;
     } else {
-      tc_buf_put(&self->bundle, event->field_bytes);
+      tc_buf_put(&self->bundle, source.whole_field);
     }
-    if (is_read) pass_event(&pass, &event->row, event->kind == TC_SCHED_SWITCH);
+    if (is_read) pass_event(&pass, &event.row, event.kind == TC_SCHED_SWITCH);
   }
   pass_old_rows(&pass, UINT64_MAX);
   if (pass.has_late_switch) tc_count(self->ctx, &LATE_PACKET);
@@ -352,26 +287,30 @@ static uint64_t rewrite_bundle(tc_compactor *self, cpu_state *cpu) {
     cpu->latest_moved_ns = pass.earlier_moved_ns;
   }
   if (pass.is_out_of_order || !pass.moved) return 0;
-  self->columns.size = 0;
-  tc_sched_columns_write(self->new_rows, &self->columns);
-  tc_put_bytes_field(&self->bundle, PB_FtraceEventBundle_compact_sched, tc_buf_view(&self->columns));
+  tc_sched_columns_write(self->new_rows, &self->bundle);
   return pass.moved;
 }
 
-static uint64_t try_bundle(tc_compactor *self, const tc_packet *packet, tc_str bundle) {
-  bundle_head head = head_of(bundle);
+static uint64_t try_bundle(tc_compactor *self, const tc_packet *packet, tc_str bytes) {
+  tc_bundle bundle = tc_bundle_read(bytes);
   bool is_new;
-  cpu_state *cpu = cpu_of(self, packet, &head, &is_new);
+  cpu_state *cpu = cpu_of(self, packet, &bundle, &is_new);
   if (!cpu) return 0;
-  if (bundle.size > MAX_BUNDLE_BYTES) tc_count(self->ctx, &BIG_BUNDLE);
-  if (bundle.size > MAX_BUNDLE_BYTES || !head.is_well_formed || head.compact_parts > 1 ||
-      !tc_sched_columns_read(self->ctx, head.fields[PB_FtraceEventBundle_compact_sched].bytes, self->old_rows)) {
+  if (bytes.size > MAX_BUNDLE_BYTES) tc_count(self->ctx, &BIG_BUNDLE);
+  bool is_readable = bytes.size <= MAX_BUNDLE_BYTES && bundle.is_well_formed && bundle.compact_parts <= 1;
+  if (is_readable) tc_compact_sched_read(self->ctx, bundle.compact, &self->compact);
+  if (!is_readable || !tc_sched_columns_read(self->ctx, &self->compact, self->old_rows)) {
     cpu->is_running_known = false;
     return 0;
   }
-  split_bundle(self, bundle);
-  uint64_t moved = rewrite_bundle(self, cpu);
-  return self->bundle.size < bundle.size ? moved : 0;
+  self->bundle.size = 0;
+  TC_EACH_FIELD(field, bytes) {
+    bool holds_events =
+        field.number == PB_FtraceEventBundle_event || field.number == PB_FtraceEventBundle_compact_sched;
+    if (!holds_events) tc_put_field(&self->bundle, &field);
+  }
+  uint64_t moved = rewrite_bundle(self, cpu, bundle.events);
+  return self->bundle.size < bytes.size ? moved : 0;
 }
 
 static bool is_ignored_by_readers(tc_compactor *self, const tc_packet *packet) {

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/words.h"
 #include "packets/text_values.h"
 
 // A token is read only with this much in view, so that none is ever cut by the end of a chunk.
@@ -24,8 +25,8 @@ void tc_text_lexer_fail(tc_text_lexer *lexer, const char *format, ...) {
 }
 
 static bool is_word_byte(uint8_t byte) {
-  return (uint8_t)((byte | 0x20) - 'a') < 26 || (uint8_t)(byte - '0') < 10 || byte == '_' || byte == '.' ||
-         byte == '-' || byte == '+';
+  bool is_letter = (uint8_t)((byte | 0x20) - 'a') < 26;
+  return is_letter || tc_is_digit(byte) || byte == '_' || byte == '.' || byte == '-' || byte == '+';
 }
 
 // The size of the white space and comments at the start of `text`, which lies at `offset`.

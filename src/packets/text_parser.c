@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/limits.h"
+#include "base/words.h"
 #include "fields.h"
 #include "packets/compressor.h"
 #include "packets/text_values.h"
@@ -29,8 +30,7 @@ typedef struct {
   tc_schema_type *type;
   uint8_t closer;
   uint64_t line;
-  // Where its content starts in `bytes`.
-  size_t start;
+  tc_nested content;
   // For compressed packets: the TracePacket field that will hold them.
   uint32_t compression;
   // The field being read. It is NULL if that is given by number.
@@ -50,9 +50,9 @@ struct tc_text_parser {
   tc_map by_name;
   tc_buf bytes;
   parser_place place;
-  // The packed field whose list is open, and where that list or an open string starts.
+  // The packed field whose list is open, and that list or an open string.
   const tc_schema_field *packed;
-  size_t value_start;
+  tc_nested value;
   uint32_t compressed_depth;
   uint32_t depth;
   scope scopes[MAX_DEPTH];
@@ -117,10 +117,9 @@ static const tc_schema_field *find_name(tc_text_parser *self, tc_schema_type *ty
 }
 
 static const tc_schema_field *find_extension(tc_text_parser *self, tc_schema_type *type, tc_str full_name) {
-  size_t dot = full_name.size;
-  while (dot && full_name.data[dot - 1] != '.') dot--;
-  uint32_t scope_id = dot ? tc_pool_find(self->ctx, &self->schema->type_names, tc_str_first(full_name, dot - 1)) : 0;
-  return scope_id ? find_name(self, type, scope_id, tc_str_skip(full_name, dot)) : NULL;
+  size_t dot = tc_find_last(full_name, '.');
+  uint32_t scope_id = tc_pool_find(self->ctx, &self->schema->type_names, tc_str_first(full_name, dot));
+  return scope_id ? find_name(self, type, scope_id, tc_str_skip(full_name, dot + 1)) : NULL;
 }
 
 static bool is_compression(uint32_t number) {
@@ -129,25 +128,8 @@ static bool is_compression(uint32_t number) {
 
 // ---- Bytes
 
-// Leaves one byte for the length, which is enough for most.
-static size_t open_delimited(tc_text_parser *self, uint32_t number) {
-  tc_put_tag(&self->bytes, number, TC_WIRE_BYTES);
-  tc_buf_put_byte(&self->bytes, 0);
-  return self->bytes.size;
-}
-
-static void close_delimited(tc_text_parser *self, size_t start) {
-  tc_buf *bytes = &self->bytes;
-  if (!tc_buf_reserve(bytes, TC_MAX_VARINT_BYTES) || tc_failed(self->ctx)) return;
-  uint8_t length[TC_MAX_VARINT_BYTES];
-  size_t size = bytes->size - start, length_size = (size_t)(tc_encode_varint(length, size) - length);
-  if (length_size > 1) memmove(bytes->data + start + length_size - 1, bytes->data + start, size);
-  tc_encode_varint(bytes->data + start - 1, size);
-  bytes->size += length_size - 1;
-}
-
 static void end_packed_list(tc_text_parser *self) {
-  if (self->packed) close_delimited(self, self->value_start);
+  if (self->packed) tc_put_close(&self->bytes, self->value);
   self->packed = NULL;
 }
 
@@ -158,13 +140,9 @@ static void put_scalar(tc_text_parser *self, tc_wire_type type, uint64_t bits) {
     tc_put_tag(&self->bytes, here->number, type);
   } else if (!self->packed) {
     self->packed = here->field;
-    self->value_start = open_delimited(self, here->number);
+    self->value = tc_put_open(&self->bytes, here->number);
   }
-  if (type == TC_WIRE_VARINT) {
-    tc_put_varint(&self->bytes, bits);
-  } else {
-    tc_buf_put(&self->bytes, (tc_str){(const uint8_t *)&bits, type == TC_WIRE_FIXED64 ? 8 : 4});
-  }
+  tc_put_scalar(&self->bytes, type, bits);
 }
 
 // ---- Grammar
@@ -188,27 +166,26 @@ static void open_scope(tc_text_parser *self, uint8_t closer) {
     return;
   }
   self->compressed_depth += is_compressed;
+  tc_schema_type *target = outer->field ? outer->field->target : NULL;
   self->scopes[++self->depth] = (scope){
-      .type = is_compressed  ? self->trace_type
-              : outer->field ? outer->field->target
-                             : NULL,
+      .type = is_compressed ? self->trace_type : target,
       .closer = closer,
       .line = self->lexer->line,
-      .start = open_delimited(self, is_compressed ? PB_Trace_packet : outer->number),
+      .content = tc_put_open(&self->bytes, is_compressed ? PB_Trace_packet : outer->number),
       .compression = is_compressed ? outer->number : 0,
   };
   self->place = BEFORE_FIELD;
 }
 
 static void close_scope(tc_text_parser *self) {
-  close_delimited(self, self->scopes[self->depth--].start);
+  tc_put_close(&self->bytes, self->scopes[self->depth--].content);
   end_value(self);
 }
 
 bool tc_text_parser_compress(tc_text_parser *self) {
   if (!tc_compressor_work(self->compressor)) return false;
   const scope *here = innermost(self);
-  self->bytes.size = here->start;
+  self->bytes.size = here->content.start;
   tc_put_bytes_field(&self->bytes, here->compression, tc_compressor_result(self->compressor));
   self->compressed_depth--;
   close_scope(self);
@@ -223,7 +200,7 @@ static bool take_closer(tc_text_parser *self) {
     close_scope(self);
     return false;
   }
-  tc_compressor_start(self->compressor, here->compression, tc_str_skip(tc_buf_view(&self->bytes), here->start));
+  tc_compressor_start(self->compressor, here->compression, tc_str_skip(tc_buf_view(&self->bytes), here->content.start));
   return true;
 }
 
@@ -270,7 +247,7 @@ static void take_value(tc_text_parser *self, tc_token token) {
   if ((is_symbol(token, '{') || is_symbol(token, '<')) && (!field || field_type == TC_TYPE_MESSAGE)) {
     open_scope(self, is_symbol(token, '{') ? '}' : '>');
   } else if (token.kind == TC_TOKEN_STRING && (field_type == TC_TYPE_STRING || field_type == TC_TYPE_BYTES)) {
-    self->value_start = open_delimited(self, here->number);
+    self->value = tc_put_open(&self->bytes, here->number);
     tc_buf_put(&self->bytes, token.text);
     self->place = IN_STRING;
   } else if (token.kind == TC_TOKEN_WORD && read_scalar(self, token.text, &type, &bits)) {
@@ -314,7 +291,7 @@ bool tc_text_parser_take(tc_text_parser *self, tc_token token) {
     return false;
   }
   if (self->place == IN_STRING && token.kind != TC_TOKEN_STRING) {
-    close_delimited(self, self->value_start);
+    tc_put_close(&self->bytes, self->value);
     end_value(self);
   }
   switch (self->place) {

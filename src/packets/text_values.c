@@ -3,16 +3,17 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/words.h"
 #include "packets/text_lexer.h"
+#include "wire/encode.h"
 
 // Reads digits from the start of `text` while they fit, and returns how many.
 static size_t read_digits(tc_str text, unsigned base, uint64_t *value) {
   size_t count = 0;
   for (*value = 0; count < text.size; count++) {
-    unsigned byte = text.data[count];
-    unsigned digit = byte <= '9' ? byte - '0' : byte >= 'A' ? (byte | 0x20) - 'a' + 10 : base;
-    // The first test spares almost all digits a division.
-    if (digit >= base || (*value >> 59 && *value > (UINT64_MAX - digit) / base)) break;
+    unsigned digit = tc_hex_value(text.data[count]);
+    // Only a huge value needs the division that tells whether one more digit fits.
+    if (digit >= base || (*value > UINT64_MAX / 32 && *value > (UINT64_MAX - digit) / base)) break;
     *value = *value * base + digit;
   }
   return count;
@@ -22,8 +23,7 @@ static bool is_hex(tc_str word) { return word.size > 2 && word.data[0] == '0' &&
 
 // From -`lowest` to `highest`.
 static bool read_integer(tc_str word, uint64_t lowest, uint64_t highest, uint64_t *bits) {
-  bool is_negative = tc_str_starts_with(word, TC_STR("-"));
-  word = tc_str_skip(word, is_negative);
+  bool is_negative = tc_take_prefix(&word, TC_STR("-"));
   unsigned base = is_hex(word) ? 16 : tc_str_starts_with(word, TC_STR("0")) ? 8 : 10;
   if (base == 16) word = tc_str_skip(word, 2);
   uint64_t magnitude;
@@ -73,7 +73,7 @@ bool tc_text_read_scalar(tc_str word, tc_field_type type, uint64_t *bits) {
     default: break;
   }
   if (!read_integer(word, highest + 1, highest, bits)) return false;
-  if (type == TC_TYPE_SINT32 || type == TC_TYPE_SINT64) *bits = *bits << 1 ^ (0 - (*bits >> 63));
+  if (type == TC_TYPE_SINT32 || type == TC_TYPE_SINT64) *bits = tc_zigzag(*bits);
   return true;
 }
 
@@ -104,8 +104,9 @@ bool tc_text_read_untyped(tc_str word, tc_wire_type *type, uint64_t *bits) {
 }
 
 static uint8_t *put_utf8(uint8_t *at, uint32_t code) {
-  unsigned further = (unsigned)((code >= 0x80) + (code >= 0x800) + (code >= 0x10000));
-  *at++ = (uint8_t)((further ? 0xff80U >> further : 0) | code >> (6 * further));
+  static const uint8_t LEADING_BITS[] = {0, 0xc0, 0xe0, 0xf0};
+  unsigned further = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  *at++ = (uint8_t)(LEADING_BITS[further] | code >> (6 * further));
   while (further--) *at++ = (uint8_t)(0x80 | (code >> (6 * further) & 0x3f));
   return at;
 }
@@ -115,12 +116,13 @@ static size_t read_unicode(tc_str text, uint8_t **out) {
   uint64_t code, low;
   if (read_digits(tc_str_first(tc_str_skip(text, 1), digits), 16, &code) < digits) return 0;
   tc_str rest = tc_str_skip(text, size);
-  if (code >> 10 == 0xd800 >> 10 && tc_str_starts_with(rest, TC_STR("\\u")) &&
-      read_digits(tc_str_first(tc_str_skip(rest, 2), 4), 16, &low) && low >> 10 == 0xdc00 >> 10) {
+  bool is_high_surrogate = code >= 0xd800 && code < 0xdc00;
+  if (is_high_surrogate && tc_str_starts_with(rest, TC_STR("\\u")) &&
+      read_digits(tc_str_first(tc_str_skip(rest, 2), 4), 16, &low) && low >= 0xdc00 && low < 0xe000) {
     code = 0x10000 + ((code & 0x3ff) << 10 | (low & 0x3ff));
     size += 6;
   }
-  if (code > 0x10ffff || code >> 11 == 0xd800 >> 11) return 0;
+  if (code > 0x10ffff || (code >= 0xd800 && code < 0xe000)) return 0;
   *out = put_utf8(*out, (uint32_t)code);
   return size;
 }

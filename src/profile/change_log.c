@@ -10,10 +10,7 @@ void tc_change_log_put(tc_change_log *log, uint32_t stack, const uint64_t differ
   uint8_t *at = tc_buf_reserve(&log->recent, (size_t)TC_MAX_VARINT_BYTES * (TC_HEAP_VALUES + 1));
   if (!at) return;
   at = tc_encode_varint(at, stack);
-  for (int value = 0; value < TC_HEAP_VALUES; value++) {
-    uint64_t zigzag = differences[value] << 1 ^ (0 - (differences[value] >> 63));
-    at = tc_encode_varint(at, zigzag);
-  }
+  for (int value = 0; value < TC_HEAP_VALUES; value++) at = tc_encode_varint(at, tc_zigzag(differences[value]));
   tc_buf_commit(&log->recent, at);
 }
 

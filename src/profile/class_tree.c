@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "fields.h"
 #include "profile/text.h"
 
 static const tc_anomaly FOLDED = {"heap_object_folded",
@@ -86,19 +85,11 @@ static void order_types(tc_tree_search *search) {
   tc_free(search->ctx, sorted);
 }
 
-static int precedence_of(uint8_t root) {
-  switch (root - 1) {
-    case PB_HeapGraphRoot_Type_ROOT_STICKY_CLASS: return 4;
-    case PB_HeapGraphRoot_Type_ROOT_JNI_GLOBAL: return 3;
-    case PB_HeapGraphRoot_Type_ROOT_JNI_LOCAL: return 2;
-    default: return root != 0;
-  }
-}
-
 static void mark_root(tc_tree_search *search, tc_heap_root listed) {
   uint32_t number = tc_table_find(search->ctx, &search->graph->objects, listed.id);
   tc_heap_object *object = number ? object_at(search, number) : NULL;
-  if (object && object->type && precedence_of(listed.root) > precedence_of(object->root)) object->root = listed.root;
+  if (object && object->type && tc_heap_root_rank(listed.root) > tc_heap_root_rank(object->root))
+    object->root = listed.root;
 }
 
 static uint32_t follow(const tc_tree_search *search, uint32_t from, tc_field_role role) {
@@ -123,7 +114,7 @@ static void survey_object(tc_tree_search *search, uint32_t number) {
   if (!object->type) return;
   const tc_heap_type *type = type_of(search, object);
   if (type->name == search->cleaner_name) credit_native_size(search, number);
-  if (!object->root && object->is_in_shared_heap) object->root = PB_HeapGraphRoot_Type_ROOT_VM_INTERNAL + 1;
+  if (!object->root && object->is_in_shared_heap) object->root = tc_heap_root_of_runtime;
   if (object->root) search->root_places[type->name_order]++;
 }
 
@@ -186,10 +177,7 @@ static int compare_numbers(const void *left, const void *right) {
 }
 
 static void visit(tc_tree_search *search, const tc_heap_object *object) {
-  uint32_t kind = type_of(search, object)->kind;
-  bool is_weak = kind == PB_HeapGraphType_Kind_KIND_WEAK_REFERENCE ||
-                 kind == PB_HeapGraphType_Kind_KIND_FINALIZER_REFERENCE ||
-                 kind == PB_HeapGraphType_Kind_KIND_PHANTOM_REFERENCE;
+  bool is_weak = type_of(search, object)->is_weak;
   uint32_t *referent = is_weak ? tc_heap_graph_field(search->graph, object, TC_FIELD_REFERENT) : NULL;
   if (referent) *referent = 0;
   uint32_t *children = search->queue + search->queued, count = 0;
@@ -256,7 +244,10 @@ static void end_phase(tc_tree_search *search) {
 }
 
 double tc_tree_search_progress(const tc_tree_search *search) {
-  static const double STARTS[] = {0, 0, 0.05, 0.15, 0.2, 0.2, 0.9, 1, 1};
+  // The share of the time that has passed when each phase starts.
+  static const double STARTS[] = {
+      [ORDER_TYPES] = 0, [MARK_ROOTS] = 0, [SURVEY_OBJECTS] = 0.05, [PLACE_ROOTS] = 0.15, [ENTER_ROOTS] = 0.2,
+      [SEARCH] = 0.2,    [FOLD] = 0.9,     [FINISHED] = 1};
   // The queue grows while it is searched, up to the number of objects.
   double length = search->phase == SEARCH ? search->graph->objects.count : length_of_phase(search);
   double start = STARTS[search->phase];

@@ -12,7 +12,7 @@ enum { TC_MAX_TREE_FRAMES = 1 << 27, TC_FOLDED_DEPTH = 512 };
 typedef struct {
   uint32_t name;
   uint32_t location;
-  // A HeapGraphRoot.Type plus 1, or 0.
+  // As in tc_heap_object.
   uint16_t root;
   uint16_t is_native;
 } tc_class_frame;

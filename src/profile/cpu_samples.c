@@ -1,6 +1,7 @@
 #include "profile/cpu_samples.h"
 
 #include "base/limits.h"
+#include "fields.h"
 #include "profile/text.h"
 
 static const tc_anomaly NOT_UNWOUND = {"perf_sample_not_unwound",
@@ -79,11 +80,8 @@ void tc_cpu_samples_end(tc_cpu_samples *samples) {
   tc_ctx *ctx = samples->stacks->catalog->ctx;
   tc_buf list = tc_buf_make(ctx);
   for (uint32_t cpu = 0; cpu < TC_MAX_CPUS; cpu++) {
-    if (!samples->lost_by_cpu[cpu]) continue;
-    if (list.size) tc_text_put(&list, ", ");
-    tc_buf_put_uint(&list, samples->lost_by_cpu[cpu]);
-    tc_text_put(&list, " on CPU ");
-    tc_buf_put_uint(&list, cpu);
+    uint64_t lost = samples->lost_by_cpu[cpu];
+    if (lost) tc_text_put(&list, "%s%" PRIu64 " on CPU %" PRIu32, list.size ? ", " : "", lost, cpu);
   }
   if (list.size) tc_warn(ctx, "the kernel lost records: %s", tc_buf_c_string(&list));
   tc_buf_free(&list);

@@ -2,9 +2,13 @@
 
 #include <inttypes.h>
 
+#include "fields.h"
+
 static const tc_anomaly LOST_PACKETS = {"heap_dump_gap", "gaps in the packets of heap dumps, which may lack samples"};
 static const tc_anomaly UNFINISHED = {"heap_dump_unfinished", "heap dumps cut short, written as far as they go"};
 static const tc_anomaly FALLING_TOTAL = {"heap_total_fell", "heap samples whose running total fell, ignored"};
+
+#define PART(name) PB_ProfilePacket_ProcessHeapSamples_##name
 
 enum { WORK_PER_STEP = 1 << 20, COST_OF_A_SAMPLE = 64 };
 
@@ -46,7 +50,7 @@ typedef struct {
   // Of the open dump.
   TC_VEC(part) parts;
   TC_VEC(sample) samples;
-  tc_dump_tables tables;
+  tc_sequence tables;
   uint32_t resolved_parts, resolved_samples;
   // Of the sequence's present generation.
   uint32_t generation;
@@ -109,18 +113,15 @@ static sample read_sample(tc_str message) {
 }
 
 static void warn_of_troubles(tc_heap_dumps *dumps, uint32_t pid, const uint64_t *numbers) {
+  bool timed_out = numbers[PART(client_error)] == PART(ClientError_CLIENT_ERROR_HIT_TIMEOUT);
   const struct {
     bool applies;
     const char *text;
   } troubles[] = {
-      {numbers[PB_ProfilePacket_ProcessHeapSamples_buffer_corrupted], "ended early: its buffer was corrupt"},
-      {numbers[PB_ProfilePacket_ProcessHeapSamples_buffer_overran] ||
-           numbers[PB_ProfilePacket_ProcessHeapSamples_client_error] ==
-               PB_ProfilePacket_ProcessHeapSamples_ClientError_CLIENT_ERROR_HIT_TIMEOUT,
-       "ended early: its buffer was full"},
-      {numbers[PB_ProfilePacket_ProcessHeapSamples_hit_guardrail], "ended early: the profiler hit its guardrail"},
-      {numbers[PB_ProfilePacket_ProcessHeapSamples_rejected_concurrent],
-       "was rejected: the process was already being profiled"},
+      {numbers[PART(buffer_corrupted)], "ended early: its buffer was corrupt"},
+      {numbers[PART(buffer_overran)] || timed_out, "ended early: its buffer was full"},
+      {numbers[PART(hit_guardrail)], "ended early: the profiler hit its guardrail"},
+      {numbers[PART(rejected_concurrent)], "was rejected: the process was already being profiled"},
   };
   for (size_t index = 0; index < TC_COUNT_OF(troubles); index++) {
     uint32_t *is_given = troubles[index].applies ? tc_map_entry(dumps->ctx, &dumps->given_warnings, pid, index) : NULL;
@@ -136,30 +137,30 @@ static tc_time dump_time(tc_heap_dumps *dumps, uint64_t timestamp) {
 }
 
 static void read_part(tc_heap_dumps *dumps, stream *into, tc_str message) {
-  uint64_t numbers[PB_ProfilePacket_ProcessHeapSamples_start_timestamp + 1] = {0};
+  uint64_t numbers[PART(start_timestamp) + 1] = {0};
   tc_str heap = TC_STR("unknown");
   uint32_t first_sample = into->samples.count;
   TC_EACH_FIELD(field, message) {
-    if (field.number == PB_ProfilePacket_ProcessHeapSamples_samples) {
+    if (field.number == PART(samples)) {
       TC_VEC_PUSH(dumps->ctx, &into->samples, read_sample(field.bytes));
-    } else if (field.number == PB_ProfilePacket_ProcessHeapSamples_heap_name && field.bytes.size) {
+    } else if (field.number == PART(heap_name) && field.bytes.size) {
       heap = field.bytes;
     } else if (field.number < TC_COUNT_OF(numbers)) {
       numbers[field.number] = field.value;
     }
   }
   // Producers from before this field got the count at the peak wrong.
-  if (!numbers[PB_ProfilePacket_ProcessHeapSamples_orig_sampling_interval_bytes]) {
+  if (!numbers[PART(orig_sampling_interval_bytes)]) {
     for (uint32_t index = first_sample; index < into->samples.count; index++) {
       if (into->samples.items[index].is_peak) into->samples.items[index].totals.of[ALLOCATED_COUNT] = 0;
     }
   }
-  uint64_t start = numbers[PB_ProfilePacket_ProcessHeapSamples_start_timestamp];
+  uint64_t start = numbers[PART(start_timestamp)];
   part read = {.profile = {.kind = TC_PROFILE_ALLOC,
-                           .pid = (uint32_t)numbers[PB_ProfilePacket_ProcessHeapSamples_pid],
+                           .pid = (uint32_t)numbers[PART(pid)],
                            .heap = tc_catalog_intern(dumps->catalog, heap),
                            .has_start = start != 0},
-               .timestamp = numbers[PB_ProfilePacket_ProcessHeapSamples_timestamp],
+               .timestamp = numbers[PART(timestamp)],
                .samples_end = into->samples.count,
                .ignores_frees = tc_str_equals(heap, TC_STR(TC_ART_HEAP))};
   read.profile.time = dump_time(dumps, read.timestamp);
@@ -190,7 +191,9 @@ void tc_heap_dumps_add(tc_heap_dumps *dumps, const tc_sequence *sequence, tc_str
         if (field.value > into->next_index) count_damage(dumps, &LOST_PACKETS);
         into->next_index = field.value + 1;
         break;
-      default: tc_dump_tables_add(dumps->ctx, &into->tables, &field);
+      default:
+        if (field.number <= PB_ProfilePacket_mappings)
+          tc_sequence_intern(dumps->ctx, &into->tables, field.number, field.bytes);
     }
   }
   if (!is_continued) TC_VEC_PUSH(dumps->ctx, &dumps->ended, into);
@@ -284,7 +287,9 @@ static bool resolve_some(tc_heap_dumps *dumps, stream *in) {
     if (in->resolved_samples < next->samples_end) return false;
   }
   in->resolved_parts = in->resolved_samples = in->parts.count = in->samples.count = 0;
-  tc_dump_tables_free(dumps->ctx, &in->tables);
+  tc_arena_free(dumps->ctx, &in->tables.arena);
+  tc_map_free(dumps->ctx, &in->tables.entry_by_iid);
+  in->tables.entries.count = 0;
   return true;
 }
 

@@ -8,6 +8,29 @@ static const tc_anomaly UNPAIRED = {"heap_object_malformed",
 // A longer chain is a cycle, in practice.
 enum { MAX_SUPERCLASSES = 256 };
 
+#define KIND(name) PB_HeapGraphType_Kind_KIND_##name
+#define ROOT(name) (PB_HeapGraphRoot_Type_ROOT_##name + 1)
+
+const uint8_t tc_heap_root_of_runtime = ROOT(VM_INTERNAL);
+
+const char *tc_heap_root_name(uint8_t root) {
+#define NAMED(name) [ROOT(name)] = #name
+  static const char *const NAMES[] = {
+      NAMED(UNKNOWN),      NAMED(JNI_GLOBAL),   NAMED(JNI_LOCAL),         NAMED(JAVA_FRAME),    NAMED(NATIVE_STACK),
+      NAMED(STICKY_CLASS), NAMED(THREAD_BLOCK), NAMED(MONITOR_USED),      NAMED(THREAD_OBJECT), NAMED(INTERNED_STRING),
+      NAMED(FINALIZING),   NAMED(DEBUGGER),     NAMED(REFERENCE_CLEANUP), NAMED(VM_INTERNAL),   NAMED(JNI_MONITOR)};
+  return NAMES[root];
+}
+
+int tc_heap_root_rank(uint8_t root) {
+  switch (root) {
+    case ROOT(STICKY_CLASS): return 4;
+    case ROOT(JNI_GLOBAL): return 3;
+    case ROOT(JNI_LOCAL): return 2;
+    default: return root != 0;
+  }
+}
+
 tc_heap_graph *tc_heap_graph_create(tc_catalog *catalog) {
   tc_heap_graph *graph = TC_NEW(catalog->ctx, tc_heap_graph);
   if (!graph) return NULL;
@@ -99,6 +122,7 @@ static void read_object(tc_heap_graph *graph, tc_str message) {
 static void read_type(tc_heap_graph *graph, tc_str message) {
   tc_ctx *ctx = graph->catalog->ctx;
   tc_heap_type type = {0};
+  uint64_t kind = 0;
   graph->field_ids.count = 0;
   TC_EACH_FIELD(field, message) {
     switch (field.number) {
@@ -106,7 +130,7 @@ static void read_type(tc_heap_graph *graph, tc_str message) {
       case PB_HeapGraphType_location_id: type.location_id = field.value; break;
       case PB_HeapGraphType_class_name: type.name = tc_catalog_intern(graph->catalog, field.bytes); break;
       case PB_HeapGraphType_object_size: type.object_size = field.value; break;
-      case PB_HeapGraphType_kind: type.kind = (uint32_t)field.value; break;
+      case PB_HeapGraphType_kind: kind = field.value; break;
       case PB_HeapGraphType_reference_field_id: collect(ctx, &graph->field_ids, &field); break;
       case PB_HeapGraphType_superclass_id:
         type.superclass = field.value ? tc_table_add(ctx, &graph->types, field.value) : 0;
@@ -116,6 +140,8 @@ static void read_type(tc_heap_graph *graph, tc_str message) {
   uint32_t *fields = tc_arena_alloc(ctx, &graph->lists, graph->field_ids.count * sizeof(uint32_t));
   tc_heap_type *known = tc_table_need(ctx, &graph->types, type.id);
   if (!fields || !known) return;
+  type.is_weak = kind == KIND(WEAK_REFERENCE) || kind == KIND(FINALIZER_REFERENCE) || kind == KIND(PHANTOM_REFERENCE);
+  type.names_no_fields = kind == KIND(NOREFERENCES) || kind == KIND(STRING) || kind == KIND(ARRAY);
   type.fields = fields;
   type.field_count = (uint32_t)(put_fields(graph, fields) - fields);
   *known = type;
@@ -125,12 +151,11 @@ static void read_roots(tc_heap_graph *graph, tc_str message) {
   tc_ctx *ctx = graph->catalog->ctx;
   uint64_t type = tc_find_field(message, PB_HeapGraphRoot_root_type).value;
   if (type > PB_HeapGraphRoot_Type_ROOT_JNI_MONITOR) type = PB_HeapGraphRoot_Type_ROOT_UNKNOWN;
-  graph->target_ids.count = 0;
   TC_EACH_FIELD(field, message) {
-    if (field.number == PB_HeapGraphRoot_object_ids) collect(ctx, &graph->target_ids, &field);
-  }
-  for (uint32_t index = 0; index < graph->target_ids.count; index++) {
-    TC_VEC_PUSH(ctx, &graph->roots, (tc_heap_root){graph->target_ids.items[index], (uint8_t)(type + 1)});
+    if (field.number != PB_HeapGraphRoot_object_ids) continue;
+    tc_values ids = tc_values_of(&field, TC_WIRE_VARINT);
+    for (uint64_t id; tc_values_next(&ids, &id);)
+      TC_VEC_PUSH(ctx, &graph->roots, (tc_heap_root){id, (uint8_t)(type + 1)});
   }
 }
 
@@ -178,11 +203,6 @@ static uint32_t find_role(const tc_heap_graph *graph, const uint32_t *fields, ui
   return index;
 }
 
-static bool names_no_fields(const tc_heap_type *type) {
-  return type->kind == PB_HeapGraphType_Kind_KIND_NOREFERENCES || type->kind == PB_HeapGraphType_Kind_KIND_STRING ||
-         type->kind == PB_HeapGraphType_Kind_KIND_ARRAY;
-}
-
 uint32_t *tc_heap_graph_field(const tc_heap_graph *graph, const tc_heap_object *object, tc_field_role role) {
   if (object->has_fields) {
     uint32_t index = find_role(graph, object->references + object->reference_count, object->field_count, role);
@@ -191,7 +211,7 @@ uint32_t *tc_heap_graph_field(const tc_heap_graph *graph, const tc_heap_object *
   uint32_t passed = 0;
   for (uint32_t number = object->type, depth = 0; number && depth < MAX_SUPERCLASSES; depth++) {
     const tc_heap_type *type = tc_table_item(&graph->types, number);
-    if (!depth && names_no_fields(type)) return NULL;
+    if (!depth && type->names_no_fields) return NULL;
     uint32_t count = TC_MIN(type->field_count, object->field_count - passed);
     uint32_t index = find_role(graph, type->fields, count, role);
     if (index < count) return &object->references[passed + index];

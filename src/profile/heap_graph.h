@@ -20,7 +20,8 @@ typedef struct {
   // A string.
   uint32_t name;
   uint32_t superclass;
-  uint32_t kind;
+  // A weak reference does not keep its referent alive. Strings and arrays name no fields.
+  bool is_weak, names_no_fields;
   uint32_t field_count;
   const uint32_t *fields;
   // For the search: the place of its name in sorted order, and the frame of an object that is no root.
@@ -39,7 +40,7 @@ typedef struct {
   uint32_t type;
   // For the search: where it stands in the tree, once it has been reached.
   uint32_t node;
-  // A HeapGraphRoot.Type plus 1, or 0.
+  // For tc_heap_root_name; 0 if it is no root.
   uint8_t root;
   bool has_fields;
   bool is_in_shared_heap;
@@ -69,6 +70,13 @@ typedef struct {
 tc_heap_graph *tc_heap_graph_create(tc_catalog *catalog);
 void tc_heap_graph_add(tc_heap_graph *graph, tc_str message);
 void tc_heap_graph_free(tc_heap_graph *graph);
+
+// Such as "JNI_GLOBAL".
+const char *tc_heap_root_name(uint8_t root);
+// An object that is a root of several types counts as the one that ranks highest here.
+int tc_heap_root_rank(uint8_t root);
+// For objects of the zygote and the boot image.
+extern const uint8_t tc_heap_root_of_runtime;
 
 // The place of the object's reference in a field of that role, or NULL.
 uint32_t *tc_heap_graph_field(const tc_heap_graph *graph, const tc_heap_object *object, tc_field_role role);

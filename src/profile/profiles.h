@@ -1,13 +1,19 @@
-// Finds the profiles in a trace's packets: heap dumps, CPU samples and Java heap graphs.
-// Add each packet, and call tc_profiles_work until it is done before the next one enters its sequence; then do the same
-// with tc_profiles_finish. Memory follows the distinct stacks and the objects of open graphs.
+// Reads a job's whole input for its profiles: heap dumps, CPU samples and Java heap graphs. Memory follows the distinct
+// stacks and the objects of open graphs.
 #pragma once
 
 #include "profile/cpu_samples.h"
 #include "profile/heap_dumps.h"
 #include "profile/java_heaps.h"
 
+// Sees each packet after the profiles have. `sequence` is NULL for a packet that is compressed or must be ignored.
+typedef void tc_profiles_watcher(void *self, const tc_packet *packet, tc_sequence *sequence, tc_time time);
+
 typedef struct {
+  tc_env *env;
+  tc_profiles_watcher *watcher;
+  void *watcher_self;
+  tc_packets *packets;
   tc_catalog catalog;
   tc_stacks stacks;
   // Of tc_class_frame.
@@ -17,15 +23,14 @@ typedef struct {
   tc_heap_dumps *heap_dumps;
   tc_cpu_samples *cpu_samples;
   tc_java_heaps *java_heaps;
-  bool has_ended, is_finished;
+  uint64_t payload_bytes;
+  bool has_input_ended, is_finished;
 } tc_profiles;
 
-// `sequences` must keep TC_PROFILE_TABLES, whose memos are used here. Without a filter, profiles are only listed.
-tc_profiles *tc_profiles_create(tc_ctx *ctx, tc_sequences *sequences, const tc_profile_filter *filter);
-void tc_profiles_add(tc_profiles *profiles, const tc_sequence *sequence, const tc_packet *packet, tc_time time);
-// TC_STEP_DONE, or a step for the mode to return.
-tc_step tc_profiles_work(tc_profiles *profiles);
-tc_step tc_profiles_finish(tc_profiles *profiles);
-
-// An array of what tc_catalog_describe gives. The caller owns it.
-cJSON *tc_profiles_describe_all(const tc_profiles *profiles);
+// Without a filter, profiles are only listed. The watcher may be NULL; it must leave the memos of TC_PROFILE_TABLES
+// alone.
+tc_profiles *tc_profiles_create(tc_env *env, const tc_profile_filter *filter, tc_profiles_watcher *watcher, void *self);
+// TC_STEP_DONE once the catalog is finished.
+tc_step tc_profiles_step(tc_profiles *profiles);
+// Adds "profiles" to the report: an array of what tc_catalog_describe gives.
+void tc_profiles_report(const tc_profiles *profiles);

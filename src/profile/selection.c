@@ -1,7 +1,5 @@
 #include "profile/selection.h"
 
-#include <inttypes.h>
-
 #include "profile/text.h"
 
 enum { DEFAULT_MEMORY_BYTES = 32 << 20, MAX_MEMORY_BYTES = 1 << 30 };
@@ -69,9 +67,8 @@ static void narrow_to_viewer_time(const tc_profile_selection *selection, tc_cata
 }
 
 static void put_name(tc_buf *out, const tc_catalog *catalog, const char *before, uint32_t name) {
-  if (!name) return;
-  tc_text_put(out, before);
-  tc_buf_put(out, tc_str_first(tc_catalog_string(catalog, name), MAX_LISTED_NAME_BYTES));
+  tc_str text = tc_str_first(tc_catalog_string(catalog, name), MAX_LISTED_NAME_BYTES);
+  if (name) tc_text_put(out, "%s%.*s", before, TC_STR_ARG(text));
 }
 
 static bool are_of_one_heap(const tc_profile *a, const tc_profile *b) {
@@ -83,17 +80,13 @@ static uint32_t put_group(tc_buf *out, const tc_catalog *catalog, uint32_t first
   tc_profile *const *profiles = catalog->profiles.items;
   uint32_t end = first + 1;
   while (end < catalog->profiles.count && are_of_one_heap(profiles[first], profiles[end])) end++;
-  tc_text_put(out, tc_profile_kind_name(profiles[first]->kind));
-  tc_text_put(out, " of pid ");
-  tc_buf_put_uint(out, profiles[first]->pid);
+  tc_text_put(out, "%s of pid %" PRIu32, tc_profile_kind_name(profiles[first]->kind), profiles[first]->pid);
   put_name(out, catalog, " ", tc_catalog_process_name(catalog, profiles[first]->pid));
   put_name(out, catalog, ", heap ", profiles[first]->heap);
   for (uint32_t index = first; index < end && profiles[first]->kind != TC_PROFILE_PERF; index++) {
     bool is_left_out = index - first >= MAX_LISTED_TIMES - 1 && index + 1 < end;
     if (is_left_out && index - first == MAX_LISTED_TIMES - 1) tc_text_put(out, ", ...");
-    if (is_left_out) continue;
-    tc_text_put(out, index == first ? ", at " : ", ");
-    tc_buf_put_int(out, profiles[index]->time.ns);
+    if (!is_left_out) tc_text_put(out, "%s%" PRId64, index == first ? ", at " : ", ", profiles[index]->time.ns);
   }
   return end;
 }
@@ -107,22 +100,15 @@ static void fail_with_contents(const tc_catalog *catalog) {
   for (uint32_t index = 0; index < catalog->profiles.count;) {
     if (index) tc_text_put(&text, "; ");
     if (text.size > MAX_LIST_BYTES) {
-      tc_buf_put_uint(&text, catalog->profiles.count - index);
-      tc_text_put(&text, " more");
+      tc_text_put(&text, "%" PRIu32 " more", catalog->profiles.count - index);
       break;
     }
     index = put_group(&text, catalog, index);
   }
   // A failed job has no report, and these may be the reason.
-  for (size_t index = 0; index < ctx->warning_count; index++) {
-    tc_text_put(&text, ". Warning: ");
-    tc_text_put(&text, ctx->warnings[index]);
-  }
+  for (size_t index = 0; index < ctx->warning_count; index++) tc_text_put(&text, ". Warning: %s", ctx->warnings[index]);
   for (size_t kind = 0; kind < ctx->count_kinds; kind++) {
-    tc_text_put(&text, ". Warning: ");
-    tc_text_put(&text, ctx->counts[kind].anomaly->text);
-    tc_text_put(&text, ": ");
-    tc_buf_put_uint(&text, ctx->counts[kind].count);
+    tc_text_put(&text, ". Warning: %s: %" PRIu64, ctx->counts[kind].anomaly->text, ctx->counts[kind].count);
   }
   tc_fail(ctx, TC_NOTHING_SELECTED, "%s", tc_buf_c_string(&text));
 }

@@ -1,6 +1,7 @@
 #include "profile/stacks.h"
 
 #include "base/numbers.h"
+#include "fields.h"
 #include "profile/text.h"
 
 const tc_anomaly TC_UNRESOLVED_SAMPLE = {"profile_sample_unresolved",
@@ -17,7 +18,7 @@ typedef struct {
   tc_stacks *stacks;
   const tc_sequence *sequence;
   // NULL unless it has entries.
-  const tc_dump_tables *own;
+  const tc_sequence *own;
 } lookup;
 
 // A dump has one table for all kinds of string.
@@ -30,35 +31,14 @@ static uint32_t own_table_of(uint32_t table) {
   }
 }
 
-void tc_dump_tables_add(tc_ctx *ctx, tc_dump_tables *tables, const tc_field *field) {
-  if (field->number > PB_ProfilePacket_mappings) return;
-  uint64_t iid = tc_find_field(field->bytes, PB_InternedString_iid).value;
-  uint32_t *index = tc_map_entry(ctx, &tables->entry_by_iid, iid, field->number);
-  if (!index || *index) return;
-  tc_str content = tc_arena_copy(ctx, &tables->arena, field->bytes);
-  tc_interned entry = {.content = content, .text = tc_find_field(content, PB_InternedString_str).bytes};
-  if (TC_VEC_PUSH(ctx, &tables->entries, entry)) *index = tables->entries.count;
-}
-
-void tc_dump_tables_free(tc_ctx *ctx, tc_dump_tables *tables) {
-  tc_arena_free(ctx, &tables->arena);
-  tc_map_free(ctx, &tables->entry_by_iid);
-  TC_VEC_FREE(ctx, &tables->entries);
-}
-
 // What a sequence's entry means beside a dump's own tables holds for that dump only, so it is read through `copy`.
-static tc_interned *find_beside_own(const lookup *in, uint32_t table, uint64_t iid, tc_interned *copy) {
-  uint32_t index = tc_map_get(&in->own->entry_by_iid, iid, own_table_of(table));
-  if (index) return &in->own->entries.items[index - 1];
-  const tc_interned *entry = tc_sequence_find(in->sequence, table, iid);
-  if (!entry) return NULL;
-  *copy = *entry;
-  copy->memo = 0;
-  return copy;
-}
-
 static tc_interned *find(const lookup *in, uint32_t table, uint64_t iid, tc_interned *copy) {
-  return in->own ? find_beside_own(in, table, iid, copy) : tc_sequence_find(in->sequence, table, iid);
+  tc_interned *shared = tc_sequence_find(in->sequence, table, iid);
+  if (!in->own) return shared;
+  tc_interned *own = tc_sequence_find(in->own, own_table_of(table), iid);
+  if (own || !shared) return own;
+  *copy = (tc_interned){shared->content, shared->text};
+  return copy;
 }
 
 static bool resolve_string(const lookup *in, uint32_t table, uint64_t iid, uint32_t *string) {
@@ -73,7 +53,7 @@ static bool append_path_parts(const lookup *in, const tc_field *field, tc_buf *p
   for (uint64_t iid; tc_values_next(&ids, &iid);) {
     tc_interned copy, *part = find(in, PB_InternedData_mapping_paths, iid, &copy);
     if (!part || path->size > MAX_PATH_BYTES) return false;
-    tc_text_put(path, "/");
+    tc_buf_put_byte(path, '/');
     tc_buf_put(path, tc_str_first(part->text, MAX_PATH_BYTES));
   }
   return true;
@@ -98,7 +78,7 @@ static uint32_t read_mapping(const lookup *in, tc_str message) {
     }
   }
   tc_str name = tc_buf_view(&path);
-  mapping.name = tc_catalog_intern(catalog, tc_str_skip(name, tc_text_has_prefix(name, "//")));
+  mapping.name = tc_catalog_intern(catalog, tc_str_skip(name, tc_str_starts_with(name, TC_STR("//"))));
   tc_buf_free(&path);
   if (!is_known) return 0;
   return tc_pool_add(catalog->ctx, &in->stacks->mappings, (tc_str){(const uint8_t *)&mapping, sizeof mapping});
@@ -179,14 +159,17 @@ static uint32_t read_stack(const lookup *in, tc_str message) {
   return tc_pool_add(ctx, &stacks->stacks, (tc_str){(const uint8_t *)stacks->scratch.items, depth * sizeof(uint32_t)});
 }
 
-uint32_t tc_stacks_resolve(tc_stacks *stacks, const tc_sequence *sequence, const tc_dump_tables *own, uint64_t iid) {
+uint32_t tc_stacks_resolve(tc_stacks *stacks, const tc_sequence *sequence, const tc_sequence *own, uint64_t iid) {
   lookup in = {stacks, sequence, own && own->entries.count ? own : NULL};
   return resolve(&in, PB_InternedData_callstacks, iid, read_stack);
 }
 
-uint32_t tc_stacks_resolve_frame(tc_stacks *stacks, const tc_sequence *sequence, uint64_t iid) {
+void tc_stacks_resolve_frames(tc_stacks *stacks, const tc_sequence *sequence, tc_str interned_data) {
   lookup in = {stacks, sequence, NULL};
-  return resolve(&in, PB_InternedData_frames, iid, read_frame);
+  TC_EACH_FIELD(entry, interned_data) {
+    if (entry.number != PB_InternedData_frames) continue;
+    resolve(&in, PB_InternedData_frames, tc_find_field(entry.bytes, PB_Frame_iid).value, read_frame);
+  }
 }
 
 void tc_put_build_id(tc_buf *out, tc_str build_id) {

@@ -2,7 +2,6 @@
 // number from 1, so memory follows the distinct stacks and not the trace.
 #pragma once
 
-#include "fields.h"
 #include "input/perfetto/sequences.h"
 #include "profile/catalog.h"
 
@@ -34,13 +33,6 @@ typedef struct {
   uint32_t depth;
 } tc_stack;
 
-// The tables that Android 10 put in the heap dump itself. A zeroed one is empty.
-typedef struct {
-  tc_arena arena;
-  tc_map entry_by_iid;
-  TC_VEC(tc_interned) entries;
-} tc_dump_tables;
-
 // The frames of a sequence's present generation, by iid; 0 where none is known yet.
 typedef struct {
   uint32_t generation;
@@ -58,13 +50,10 @@ typedef struct {
   uint64_t frames_visited;
 } tc_stacks;
 
-// Takes a field of a ProfilePacket, if it is an entry of those tables.
-void tc_dump_tables_add(tc_ctx *ctx, tc_dump_tables *tables, const tc_field *field);
-void tc_dump_tables_free(tc_ctx *ctx, tc_dump_tables *tables);
-
-// 0 if an id on the way is unknown, or the stack is empty. `own` may be NULL.
-uint32_t tc_stacks_resolve(tc_stacks *stacks, const tc_sequence *sequence, const tc_dump_tables *own, uint64_t iid);
-uint32_t tc_stacks_resolve_frame(tc_stacks *stacks, const tc_sequence *sequence, uint64_t iid);
+// 0 if an id on the way is unknown, or the stack is empty. `own` may be NULL: it has the tables that
+// Android 10 put in the heap dump itself, under the numbers of ProfilePacket.
+uint32_t tc_stacks_resolve(tc_stacks *stacks, const tc_sequence *sequence, const tc_sequence *own, uint64_t iid);
+void tc_stacks_resolve_frames(tc_stacks *stacks, const tc_sequence *sequence, tc_str interned_data);
 extern const tc_anomaly TC_UNRESOLVED_SAMPLE;
 
 static inline uint32_t tc_stacks_frame_count(const tc_stacks *stacks) { return stacks->frames.strings.count; }

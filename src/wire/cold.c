@@ -25,3 +25,8 @@ void *tc_cold_unpack(tc_ctx *ctx, tc_arena *arena, const ProtobufCMessageDescrip
   if (!message) tc_count(ctx, &tc_malformed_message);
   return message;
 }
+
+void tc_cold_pack(tc_buf *out, const ProtobufCMessage *message) {
+  uint8_t *room = tc_buf_reserve(out, protobuf_c_message_get_packed_size(message));
+  if (room) tc_buf_commit(out, room + protobuf_c_message_pack(message, room));
+}

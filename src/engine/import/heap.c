@@ -1,5 +1,6 @@
 #include "engine/import/heap.h"
 
+#include "fields.h"
 #include "profile/heap_dumps.h"
 
 static const tc_profile_filter EVERY_DUMP = {TC_PROFILE_ALLOC, .memory_bytes = SIZE_MAX};

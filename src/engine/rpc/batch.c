@@ -28,8 +28,8 @@ bool tc_batch_is_full(const tc_batch *batch, int column_count) {
   return batch->types.size + (size_t)column_count > BATCH_CELLS || cell_bytes(batch) >= BATCH_BYTES;
 }
 
-void tc_put_valid_text(tc_buf *out, const char *text) {
-  tc_str rest = tc_str_of(text);
+// Ends it with a NUL.
+static void put_valid_text(tc_buf *out, tc_str rest) {
   while (rest.size) {
     size_t valid = 0;
     for (size_t length = 1; valid < rest.size && length; valid += length) {
@@ -40,6 +40,14 @@ void tc_put_valid_text(tc_buf *out, const char *text) {
     rest = tc_str_skip(rest, valid + 1);
   }
   tc_buf_put_byte(out, 0);
+}
+
+char *tc_valid_text(tc_ctx *ctx, tc_arena *arena, tc_str text) {
+  tc_buf valid = tc_buf_make(ctx);
+  put_valid_text(&valid, tc_str_split(&text, 0));
+  tc_str copy = tc_arena_copy(ctx, arena, tc_buf_view(&valid));
+  tc_buf_free(&valid);
+  return tc_failed(ctx) ? "" : (char *)copy.data;
 }
 
 static int add_cell(tc_batch *batch, sqlite3_value *value) {
@@ -59,7 +67,7 @@ static int add_cell(tc_batch *batch, sqlite3_value *value) {
     const void *data = type == SQLITE_TEXT ? sqlite3_value_text(value) : sqlite3_value_blob(value);
     if (!data && (size || type == SQLITE_TEXT)) return SQLITE_NOMEM;
     tc_buf_put_byte(&batch->types, type == SQLITE_TEXT ? CELL(STRING) : CELL(BLOB));
-    if (type == SQLITE_TEXT) tc_put_valid_text(&batch->strings, data);
+    if (type == SQLITE_TEXT) put_valid_text(&batch->strings, tc_str_of(data));
     if (type == SQLITE_BLOB) tc_put_bytes_field(&batch->blobs, FIELD_BLOBS, (tc_str){data, size});
     if (cell_bytes(batch) > MAX_CELL_BYTES) return SQLITE_TOOBIG;
   }
@@ -85,8 +93,7 @@ static void put_list(tc_buf *frame, uint32_t field, const tc_buf *list) {
 }
 
 static void align_doubles(const tc_batch *batch, tc_buf *frame) {
-  uint8_t length[TC_MAX_VARINT_BYTES];
-  size_t header_bytes = 1 + (size_t)(tc_encode_varint(length, batch->doubles.size) - length);
+  size_t header_bytes = 1 + tc_varint_size(batch->doubles.size);
   size_t padding = (0 - (frame->size + header_bytes)) % sizeof(double);
   if (!padding) return;
   // The field takes at least a tag and a byte.

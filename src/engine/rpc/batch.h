@@ -3,6 +3,7 @@
 
 #include <sqlite3.h>
 
+#include "base/arena.h"
 #include "base/buffer.h"
 
 typedef struct {
@@ -24,5 +25,6 @@ int tc_batch_add_row(tc_batch *batch, sqlite3_stmt *statement);
 // Writes the message's fields. Its doubles come to lie a multiple of 8 bytes from the start of `frame`.
 void tc_batch_write(const tc_batch *batch, bool is_last, tc_buf *frame);
 
-// Puts `text`, with U+FFFD for each byte that is not UTF-8, and a NUL.
-void tc_put_valid_text(tc_buf *out, const char *text);
+// A client may refuse a whole message for one string that is not UTF-8. This gives a copy of `text` up to its first
+// NUL, with U+FFFD for each such byte.
+char *tc_valid_text(tc_ctx *ctx, tc_arena *arena, tc_str text);

@@ -1,8 +1,7 @@
 #include "engine/rpc/message_text.h"
 
-#include <stdio.h>
-
 #include "base/json_text.h"
+#include "profile/text.h"
 
 typedef struct {
   const void *items;
@@ -25,14 +24,8 @@ static void put_quoted_text(tc_buf *out, tc_str text) {
   tc_buf_put_byte(out, '"');
   for (size_t at = 0; at < text.size; at++) {
     uint8_t byte = text.data[at];
-    char octal[8];
     if (byte == '"' || byte == '\\') tc_buf_put_byte(out, '\\');
-    if (byte >= ' ' && byte < 0x7f) {
-      tc_buf_put_byte(out, byte);
-    } else {
-      snprintf(octal, sizeof octal, "\\%03o", byte);
-      tc_buf_put(out, tc_str_of(octal));
-    }
+    tc_text_put(out, byte >= ' ' && byte < 0x7f ? "%c" : "\\%03o", byte);
   }
   tc_buf_put_byte(out, '"');
 }
@@ -48,13 +41,10 @@ static void put_scalar(tc_buf *out, const ProtobufCFieldDescriptor *field, const
   }
 }
 
-static void indent(tc_buf *out, int depth) {
-  while (depth--) TC_BUF_PUT(out, "  ");
-}
+static void indent(tc_buf *out, int depth) { tc_text_put(out, "%*s", 2 * depth, ""); }
 
 static void start_json_line(tc_buf *out, bool is_first, int depth) {
-  tc_buf_put(out, is_first ? TC_STR("\n") : TC_STR(",\n"));
-  indent(out, depth);
+  tc_text_put(out, "%s\n%*s", is_first ? "" : ",", 2 * depth, "");
 }
 
 // These recurse only as deep as the message types nest.

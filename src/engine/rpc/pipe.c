@@ -4,11 +4,10 @@
 #include <stdio.h>
 
 #include "engine/rpc/batch.h"
-#include "engine/rpc/frame.h"
 #include "engine/rpc/metrics.h"
 #include "engine/rpc/query.h"
 #include "wire/cold.h"
-#include "wire/cursor.h"
+#include "wire/encode.h"
 
 enum { API_VERSION = 14, FRAME_TAG = TC_FIELD_STREAM_MESSAGE << 3 | TC_WIRE_BYTES };
 
@@ -26,7 +25,7 @@ struct tc_pipe {
   tc_buf input;
   size_t input_read;
   tc_buf output;
-  // Holds the request that is being answered.
+  // Holds the request that is being answered, and the texts of its response.
   tc_arena arena;
   int64_t last_request_seq;
   int64_t next_response_seq;
@@ -66,11 +65,19 @@ tc_str tc_pipe_output(const tc_pipe *self) {
   return tc_failed(self->ctx) ? tc_str_of(OUT_OF_MEMORY) : tc_buf_view(&self->output);
 }
 
+static tc_pipe_state send_message(tc_pipe *self, const Tc__Rpc__Message *message) {
+  self->output.size = 0;
+  tc_nested frame = tc_put_open(&self->output, TC_FIELD_STREAM_MESSAGE);
+  tc_cold_pack(&self->output, &message->base);
+  tc_put_close(&self->output, frame);
+  self->method = 0;
+  return TC_PIPE_OUTPUT;
+}
+
 static tc_pipe_state send_fatal_error(tc_pipe *self, const char *error) {
   Tc__Rpc__Message message = TC__RPC__MESSAGE__INIT;
   message.fatal_error = (char *)error;
-  tc_frame_write(&self->output, &message);
-  return TC_PIPE_OUTPUT;
+  return send_message(self, &message);
 }
 
 static tc_pipe_state break_stream(tc_pipe *self) {
@@ -91,47 +98,33 @@ static Tc__Rpc__Message start_response(tc_pipe *self) {
   return response;
 }
 
-static tc_pipe_state send_response(tc_pipe *self, const Tc__Rpc__Message *response) {
-  tc_frame_write(&self->output, response);
-  self->method = 0;
-  return TC_PIPE_OUTPUT;
-}
-
-// A client may refuse a whole message for one string that is not UTF-8. NULL stays NULL.
-static char *valid_text(tc_buf *buffer, const char *text) {
-  if (!text) return NULL;
-  tc_put_valid_text(buffer, text);
-  return (char *)tc_buf_c_string(buffer);
+// NULL stays NULL.
+static char *valid_text(tc_pipe *self, const char *text) {
+  return text ? tc_valid_text(self->ctx, &self->arena, tc_str_of(text)) : NULL;
 }
 
 static tc_pipe_state send_load_result(tc_pipe *self, const char *error) {
   Tc__Rpc__Message response = start_response(self);
   Tc__Rpc__AppendResult appended = TC__RPC__APPEND_RESULT__INIT;
   Tc__Rpc__FinalizeResult finalized = TC__RPC__FINALIZE_RESULT__INIT;
-  tc_buf text = tc_buf_make(self->ctx);
-  appended.error = finalized.error = valid_text(&text, error);
+  appended.error = finalized.error = valid_text(self, error);
   appended.has_total_bytes_parsed = true;
   appended.total_bytes_parsed = (int64_t)tc_engine_appended_bytes(self->engine);
   if (self->method == METHOD(APPEND_TRACE_DATA)) response.append_result = &appended;
   if (self->method == METHOD(FINALIZE_TRACE_DATA)) response.finalize_data_result = &finalized;
-  send_response(self, &response);
-  tc_buf_free(&text);
-  return TC_PIPE_OUTPUT;
+  return send_message(self, &response);
 }
 
 static tc_pipe_state send_status(tc_pipe *self) {
   Tc__Rpc__Message response = start_response(self);
   Tc__Rpc__Status status = TC__RPC__STATUS__INIT;
-  tc_buf name = tc_buf_make(self->ctx);
-  status.loaded_trace_name = valid_text(&name, tc_engine_trace_name(self->engine));
+  status.loaded_trace_name = valid_text(self, tc_engine_trace_name(self->engine));
   status.human_readable_version = "traceconv-wasm " TC_VERSION " (SQLite " SQLITE_VERSION ")";
   status.version_code = "v" TC_VERSION;
   status.has_api_version = true;
   status.api_version = API_VERSION;
   response.status = &status;
-  send_response(self, &response);
-  tc_buf_free(&name);
-  return TC_PIPE_OUTPUT;
+  return send_message(self, &response);
 }
 
 static tc_pipe_state send_metrics(tc_pipe *self, const Tc__Rpc__MetricArgs *args) {
@@ -144,7 +137,7 @@ static tc_pipe_state send_metrics(tc_pipe *self, const Tc__Rpc__MetricArgs *args
     result.error = "The metrics need more memory than the engine can get";
   }
   response.metric_result = &result;
-  send_response(self, &response);
+  send_message(self, &response);
   if (scratch) tc_ctx_destroy(scratch);
   return TC_PIPE_OUTPUT;
 }
@@ -153,7 +146,7 @@ static tc_pipe_state send_no_result(tc_pipe *self, bool is_invalid) {
   Tc__Rpc__Message response = start_response(self);
   response.has_invalid_request = is_invalid;
   response.invalid_request = self->method;
-  return send_response(self, &response);
+  return send_message(self, &response);
 }
 
 static tc_pipe_state start_method(tc_pipe *self, const Tc__Rpc__Message *request) {
@@ -222,7 +215,8 @@ static tc_pipe_state read_frame(tc_pipe *self) {
 
 tc_pipe_state tc_pipe_step(tc_pipe *self) {
   if (self->is_dead) return TC_PIPE_IDLE;
-  tc_pipe_state state = tc_failed(self->ctx) ? TC_PIPE_OUTPUT : self->method ? continue_method(self) : read_frame(self);
+  tc_pipe_state state = TC_PIPE_OUTPUT;
+  if (!tc_failed(self->ctx)) state = self->method ? continue_method(self) : read_frame(self);
   if (!tc_failed(self->ctx)) return state;
   end_query(self);
   self->is_dead = true;

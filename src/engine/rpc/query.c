@@ -2,14 +2,16 @@
 
 #include <time.h>
 
-#include "base/arena.h"
 #include "engine/rpc/batch.h"
-#include "engine/rpc/frame.h"
 #include "engine/sql/script.h"
+#include "wire/cold.h"
+#include "wire/encode.h"
 
 enum { FIELD_QUERY_RESULT = 203, FIELD_BATCH = 3 };
 // Of all column names, and of the SQL or the error that a response repeats.
 enum { MAX_TEXT_BYTES = 1 << 20 };
+// Enough for the length of any message, so that closing one never moves its aligned doubles.
+enum { LENGTH_BYTES = 4 };
 
 struct tc_query {
   tc_ctx *ctx;
@@ -29,14 +31,10 @@ struct tc_query {
   Tc__Rpc__QueryResult result;
   tc_batch batch;
   tc_arena texts;
-  tc_buf scratch;
 };
 
 static char *keep_text(tc_query *self, const char *text) {
-  self->scratch.size = 0;
-  tc_put_valid_text(&self->scratch, text);
-  char *copy = tc_arena_alloc(self->ctx, &self->texts, self->scratch.size);
-  return copy && !tc_failed(self->ctx) ? memcpy(copy, self->scratch.data, self->scratch.size) : "";
+  return tc_valid_text(self->ctx, &self->texts, tc_str_of(text));
 }
 
 static void fail(tc_query *self, const char *error) {
@@ -68,8 +66,7 @@ tc_query *tc_query_create(const tc_host *host, sqlite3 *db, const Tc__Rpc__Query
                      .gives_all_results = args && args->all_results,
                      .rest = tc_sql_skip_to_statement((char *)copy),
                      .result = TC__RPC__QUERY_RESULT__INIT,
-                     .batch = tc_batch_make(ctx),
-                     .scratch = tc_buf_make(ctx)};
+                     .batch = tc_batch_make(ctx)};
   timespec_get(&self->started, TIME_UTC);
   if (!args) {
     fail(self, "The request has no query_args");
@@ -166,15 +163,15 @@ bool tc_query_next(tc_query *self, const Tc__Rpc__Message *envelope, tc_buf *fra
   result->elapsed_time_ms = elapsed_ms(self);
 
   frame->size = 0;
-  size_t message_start = tc_frame_open(frame, TC_FIELD_STREAM_MESSAGE);
-  tc_frame_put_fields(frame, &envelope->base);
-  size_t result_start = tc_frame_open(frame, FIELD_QUERY_RESULT);
-  tc_frame_put_fields(frame, &result->base);
-  size_t batch_start = tc_frame_open(frame, FIELD_BATCH);
+  tc_nested message_field = tc_put_open_padded(frame, TC_FIELD_STREAM_MESSAGE, LENGTH_BYTES);
+  tc_cold_pack(frame, &envelope->base);
+  tc_nested result_field = tc_put_open_padded(frame, FIELD_QUERY_RESULT, LENGTH_BYTES);
+  tc_cold_pack(frame, &result->base);
+  tc_nested batch_field = tc_put_open_padded(frame, FIELD_BATCH, LENGTH_BYTES);
   tc_batch_write(&self->batch, self->is_done, frame);
-  tc_frame_close(frame, batch_start);
-  tc_frame_close(frame, result_start);
-  tc_frame_close(frame, message_start);
+  tc_put_close(frame, batch_field);
+  tc_put_close(frame, result_field);
+  tc_put_close(frame, message_field);
 
   self->has_sent_first_message = true;
   tc__rpc__query_result__init(result);

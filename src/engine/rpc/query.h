@@ -6,6 +6,9 @@
 #include "base/buffer.h"
 #include "rpc.pb-c.h"
 
+// Each message of the stream is this field.
+enum { TC_FIELD_STREAM_MESSAGE = 1 };
+
 typedef struct tc_query tc_query;
 
 // It has a context of its own, so running out of memory fails only this query. `args` may be NULL, which is the

@@ -1,26 +1,21 @@
 #include "input/kernel/decoder.h"
 
-#include "base/limits.h"
-#include "fields.h"
+#include "input/kernel/bundle.h"
 #include "input/perfetto/timed.h"
 #include "wire/cold.h"
 
 static const tc_anomaly BAD_BUNDLE = {"bad_ftrace_bundle", "bundles of kernel events with a bad CPU or clock, dropped"};
 static const tc_anomaly BAD_EVENT = {"bad_ftrace_event", "kernel events without a time, pid or payload, dropped"};
 static const tc_anomaly BAD_COLUMNS = {"bad_compact_sched", "compact scheduling columns that are damaged, cut short"};
-static const tc_anomaly LOST_EVENTS = {"ftrace_lost_events", "places where the kernel lost events"};
-static const tc_anomaly OVERRUN = {"ftrace_overrun", "events that the kernel's buffers overwrote or dropped"};
 
 enum { FIRST_DESCRIBED_EVENT = 65536 };
 
 struct tc_ftrace_decoder {
   tc_trace *trace;
   tc_clocks *clocks;
-  struct {
-    bool has_bundle;
-    uint64_t lost_at_start, lost_at_end;
-  } cpus[TC_MAX_CPUS];
-  bool preserves_buffer;
+  bool has_bundle[TC_MAX_CPUS];
+  tc_ftrace_stats stats;
+  tc_compact_sched compact;
   // The pool ids of the current bundle's intern table.
   TC_VEC(uint32_t) comms;
 };
@@ -57,58 +52,41 @@ TC_INLINE void add_fixed(const bundle_state *bundle, uint64_t timestamp, tc_reco
   if (at) tc_timed_commit(trace, TC_LANE_SYSTEM, time, kind, (uint8_t *)memcpy(at, record, size) + size);
 }
 
-// Five columns of one kind of event, read side by side. The first is of times and the last of comm indexes.
-enum { COLUMNS = 5 };
-
-TC_INLINE bool next_row(const tc_ftrace_decoder *decoder, tc_cursor *columns, uint64_t *row) {
-  return tc_cursor_varint(&columns[0], &row[0]) && tc_cursor_varint(&columns[1], &row[1]) &&
-         tc_cursor_varint(&columns[2], &row[2]) && tc_cursor_varint(&columns[3], &row[3]) &&
-         tc_cursor_varint(&columns[4], &row[4]) && row[4] < decoder->comms.count;
-}
-
-TC_INLINE void decode_columns(const bundle_state *bundle, const tc_str *parts, const uint32_t *numbers,
-                              bool are_switches) {
-  tc_cursor columns[COLUMNS];
-  for (int column = 0; column < COLUMNS; column++) columns[column] = tc_cursor_over(parts[numbers[column]]);
+TC_INLINE void decode_columns(const bundle_state *bundle, tc_sched_kind kind) {
   const tc_ftrace_decoder *decoder = bundle->decoder;
-  uint64_t row[COLUMNS], timestamp = 0;
-  while (!tc_cursor_is_done(&columns[0])) {
-    if (!next_row(decoder, columns, row)) {
+  // A local copy can stay in registers.
+  tc_cursor columns[TC_SCHED_COLUMNS];
+  memcpy(columns, decoder->compact.columns[kind], sizeof columns);
+  uint64_t row[TC_SCHED_COLUMNS] = {0};
+  while (!tc_cursor_is_done(&columns[TC_SCHED_TIME])) {
+    if (!tc_sched_next_row(columns, decoder->comms.count, row)) {
       tc_count(decoder->trace->ctx, &BAD_COLUMNS);
       return;
     }
-    timestamp += row[0];
-    uint32_t comm = decoder->comms.items[row[4]];
-    if (are_switches) {
-      tc_switch_record record = {bundle->cpu, (uint16_t)row[1], (int32_t)row[2], (int32_t)row[3], comm};
-      add_fixed(bundle, timestamp, TC_RECORD_COMPACT_SWITCH, &record, offsetof(tc_switch_record, prev_pid));
+    int32_t pid = (int32_t)row[TC_SCHED_PID], prio = (int32_t)row[TC_SCHED_PRIO];
+    uint32_t comm = decoder->comms.items[row[TC_SCHED_COMM]];
+    if (kind == TC_SCHED_SWITCH) {
+      tc_switch_record record = {bundle->cpu, (uint16_t)row[TC_SCHED_DETAIL], pid, prio, comm};
+      add_fixed(bundle, row[TC_SCHED_TIME], TC_RECORD_COMPACT_SWITCH, &record, offsetof(tc_switch_record, prev_pid));
     } else {
-      tc_waking_record record = {bundle->cpu, (int16_t)row[1], (int32_t)row[2], (int32_t)row[3], comm};
-      add_fixed(bundle, timestamp, TC_RECORD_COMPACT_WAKING, &record, sizeof record);
+      tc_waking_record record = {bundle->cpu, (int16_t)row[TC_SCHED_DETAIL], pid, prio, comm};
+      add_fixed(bundle, row[TC_SCHED_TIME], TC_RECORD_COMPACT_WAKING, &record, sizeof record);
     }
   }
-  if (!tc_cursor_is_done(&columns[COLUMNS - 1])) tc_count(decoder->trace->ctx, &BAD_COLUMNS);
+  if (!tc_cursor_is_done(&columns[TC_SCHED_COMM])) tc_count(decoder->trace->ctx, &BAD_COLUMNS);
 }
 
-static void decode_compact(const bundle_state *bundle, tc_str compact) {
-#define COLUMN(name) PB_FtraceEventBundle_CompactSched_##name
-  static const uint32_t SWITCHES[] = {COLUMN(switch_timestamp), COLUMN(switch_prev_state), COLUMN(switch_next_pid),
-                                      COLUMN(switch_next_prio), COLUMN(switch_next_comm_index)};
-  static const uint32_t WAKINGS[] = {COLUMN(waking_timestamp), COLUMN(waking_target_cpu), COLUMN(waking_pid),
-                                     COLUMN(waking_prio), COLUMN(waking_comm_index)};
+static void decode_compact(const bundle_state *bundle, tc_str message) {
   tc_ftrace_decoder *decoder = bundle->decoder;
-  tc_str parts[COLUMN(waking_comm_index) + 1] = {0};
+  tc_trace *trace = decoder->trace;
+  tc_compact_sched_read(trace->ctx, message, &decoder->compact);
+  tc_count_many(trace->ctx, &BAD_COLUMNS, decoder->compact.odd_columns);
   decoder->comms.count = 0;
-  TC_EACH_FIELD(field, compact) {
-    if (field.number == COLUMN(intern_table)) {
-      TC_VEC_PUSH(decoder->trace->ctx, &decoder->comms, tc_trace_intern(decoder->trace, field.bytes));
-    } else if (field.number < TC_COUNT_OF(parts)) {
-      if (field.type != TC_WIRE_BYTES || parts[field.number].size) tc_count(decoder->trace->ctx, &BAD_COLUMNS);
-      if (!parts[field.number].size) parts[field.number] = field.bytes;
-    }
+  for (uint32_t index = 0; index < decoder->compact.comms.count; index++) {
+    TC_VEC_PUSH(trace->ctx, &decoder->comms, tc_trace_intern(trace, decoder->compact.comms.items[index]));
   }
-  decode_columns(bundle, parts, SWITCHES, true);
-  decode_columns(bundle, parts, WAKINGS, false);
+  decode_columns(bundle, TC_SCHED_SWITCH);
+  decode_columns(bundle, TC_SCHED_WAKING);
 }
 
 static void decode_switch(const bundle_state *bundle, uint64_t timestamp, tc_str payload) {
@@ -148,24 +126,23 @@ static uint16_t symbol_field_of(uint32_t number) {
   }
 }
 
-static void add_other(const bundle_state *bundle, uint64_t timestamp, uint32_t pid, const tc_field *payload) {
+static void add_other(const bundle_state *bundle, uint64_t timestamp, uint32_t pid, uint32_t kind, tc_str payload) {
   tc_trace *trace = bundle->decoder->trace;
-  tc_ftrace_record record = {bundle->cpu, symbol_field_of(payload->number), pid, payload->number};
+  tc_ftrace_record record = {bundle->cpu, symbol_field_of(kind), pid, kind};
   tc_text symbol = {0};
   if (record.symbol_field) {
-    tc_field id = tc_find_field(payload->bytes, record.symbol_field);
+    tc_field id = tc_find_field(payload, record.symbol_field);
     tc_interned *entry =
         id.number ? tc_sequence_find(bundle->sequence, PB_InternedData_kernel_symbols, id.value) : NULL;
     if (entry) symbol = tc_trace_text(trace, entry->text);
     if (!entry) record.symbol_field = 0;
   }
   tc_time time = tc_clocks_convert(bundle->decoder->clocks, bundle->clock, (int64_t)timestamp);
-  uint8_t *at =
-      tc_timed_reserve(trace, TC_LANE_SYSTEM, time, sizeof record + tc_text_room(symbol) + payload->bytes.size);
+  uint8_t *at = tc_timed_reserve(trace, TC_LANE_SYSTEM, time, sizeof record + tc_text_room(symbol) + payload.size);
   if (!at) return;
   at = (uint8_t *)memcpy(at, &record, sizeof record) + sizeof record;
   if (record.symbol_field) at = tc_text_encode(at, symbol);
-  tc_timed_commit(trace, TC_LANE_SYSTEM, time, TC_RECORD_FTRACE, tc_copy(at, payload->bytes.data, payload->bytes.size));
+  tc_timed_commit(trace, TC_LANE_SYSTEM, time, TC_RECORD_FTRACE, tc_copy(at, payload.data, payload.size));
 }
 
 // The hypervisor runs outside any task, so its events have no pid.
@@ -179,119 +156,57 @@ static bool is_from_hypervisor(const tc_trace *trace, uint32_t number) {
   return false;
 }
 
-static void decode_event(const bundle_state *bundle, tc_str event) {
-  uint64_t timestamp = 0;
-  uint32_t pid = 0;
-  bool has_timestamp = false, has_pid = false;
-  tc_field payload = {0};
-  tc_cursor cursor = tc_cursor_over(event);
-  for (tc_field field; tc_cursor_next(&cursor, &field);) {
-    if (field.number == PB_FtraceEvent_timestamp) {
-      timestamp = field.value;
-      has_timestamp = true;
-    } else if (field.number == PB_FtraceEvent_pid) {
-      pid = (uint32_t)field.value;
-      has_pid = true;
-    } else if (field.type == TC_WIRE_BYTES) {
-      payload = field;
-    }
-  }
+TC_INLINE void decode_event(const bundle_state *bundle, const tc_bundle_event *event) {
   const tc_trace *trace = bundle->decoder->trace;
-  if (!has_timestamp || !payload.number || (!has_pid && !is_from_hypervisor(trace, payload.number))) {
+  uint32_t kind = event->payload.number;
+  if (!event->has_timestamp || !kind || (!event->has_pid && !is_from_hypervisor(trace, kind))) {
     tc_count(trace->ctx, &BAD_EVENT);
-  } else if (payload.number == PB_FtraceEvent_sched_switch) {
-    decode_switch(bundle, timestamp, payload.bytes);
+  } else if (kind == PB_FtraceEvent_sched_switch) {
+    decode_switch(bundle, event->timestamp, event->payload.bytes);
   } else {
-    add_other(bundle, timestamp, pid, &payload);
+    add_other(bundle, event->timestamp, (uint32_t)event->pid, kind, event->payload.bytes);
   }
 }
 
-// Makes a described event a field of FtraceEvent, like those that are built in.
-static void describe_event(tc_trace *trace, tc_str generic_descriptor) {
-  tc_schema *schema = trace->ftrace_schema;
-  uint64_t number = tc_find_field(generic_descriptor, PB_FtraceEventBundle_GenericEventDescriptor_field_id).value;
-  if (number < FIRST_DESCRIBED_EVENT || number > TC_MAX_FIELD_NUMBER ||
-      tc_schema_find_field(schema, trace->ftrace_event_type, (uint32_t)number)) {
-    return;
+// Makes each described event a field of FtraceEvent, like those that are built in.
+static void describe_events(tc_trace *trace, tc_bundle *bundle) {
+  tc_str descriptor;
+  for (uint64_t number; tc_bundle_next_description(bundle, &number, &descriptor);) {
+    if (number < FIRST_DESCRIBED_EVENT || number > TC_MAX_FIELD_NUMBER) continue;
+    if (tc_schema_find_field(trace->ftrace_schema, trace->ftrace_event_type, (uint32_t)number)) continue;
+    tc_schema_add_event(trace->ftrace_schema, trace->ftrace_event_type, (uint32_t)number, descriptor);
   }
-  tc_str descriptor =
-      tc_find_field(generic_descriptor, PB_FtraceEventBundle_GenericEventDescriptor_event_descriptor).bytes;
-  tc_schema_add_event(schema, trace->ftrace_event_type, (uint32_t)number, descriptor);
-}
-
-// 0 if it is none that we know.
-static uint32_t clock_of(tc_clocks *clocks, uint64_t ftrace_clock, uint32_t sequence_id) {
-  switch (ftrace_clock) {
-    case PB_FtraceClock_FTRACE_CLOCK_UNSPECIFIED:
-      return tc_clocks_find(clocks, PB_BuiltinClock_BUILTIN_CLOCK_BOOTTIME, 0);
-    case PB_FtraceClock_FTRACE_CLOCK_MONO_RAW:
-      return tc_clocks_find(clocks, PB_BuiltinClock_BUILTIN_CLOCK_MONOTONIC_RAW, 0);
-    case PB_FtraceClock_FTRACE_CLOCK_GLOBAL:
-    case PB_FtraceClock_FTRACE_CLOCK_LOCAL: return tc_clocks_find(clocks, TC_FIRST_PRIVATE_CLOCK, sequence_id);
-    default: return 0;
-  }
-}
-
-// All CPUs have been recorded only from the latest of the times at which their first bundles start.
-static void note_first_bundle(const bundle_state *bundle, const tc_field *parts) {
-  tc_ftrace_decoder *decoder = bundle->decoder;
-  const tc_field *start = &parts[PB_FtraceEventBundle_previous_bundle_end_timestamp];
-  if (!start->number) start = &parts[PB_FtraceEventBundle_last_read_event_timestamp];
-  if (decoder->cpus[bundle->cpu].has_bundle) return;
-  decoder->cpus[bundle->cpu].has_bundle = true;
-  if (!start->number) return;
-  tc_time time = tc_clocks_convert(decoder->clocks, bundle->clock, (int64_t)start->value);
-  if (time.state == TC_TIME_KNOWN)
-    decoder->trace->ftrace_settled_ns = TC_MAX(decoder->trace->ftrace_settled_ns, time.ns);
 }
 
 TC_NOINLINE void tc_ftrace_decode_bundle(tc_ftrace_decoder *decoder, const tc_sequence *sequence, tc_str bytes) {
   tc_trace *trace = decoder->trace;
   if (!tc_ftrace_need_schema(trace)) return;
-  tc_field parts[PB_FtraceEventBundle_previous_bundle_end_timestamp + 1] = {0};
-  tc_cursor cursor = tc_cursor_over(bytes);
-  for (tc_field field; tc_cursor_next(&cursor, &field);) {
-    if (field.number == PB_FtraceEventBundle_generic_event_descriptors) describe_event(trace, field.bytes);
-    if (field.number < TC_COUNT_OF(parts)) parts[field.number] = field;
-  }
-  if (!tc_cursor_is_done(&cursor)) tc_count(trace->ctx, &tc_malformed_message);
-  if (parts[PB_FtraceEventBundle_lost_events].value) tc_count(trace->ctx, &LOST_EVENTS);
-  const tc_field *cpu = &parts[PB_FtraceEventBundle_cpu], *compact = &parts[PB_FtraceEventBundle_compact_sched];
-  uint64_t ftrace_clock = parts[PB_FtraceEventBundle_ftrace_clock].value;
-  bundle_state bundle = {decoder, sequence, (uint16_t)cpu->value,
-                         clock_of(decoder->clocks, ftrace_clock, sequence->id)};
-  if (!cpu->number || cpu->value >= TC_MAX_CPUS || !bundle.clock) {
-    if (compact->number || parts[PB_FtraceEventBundle_event].number) tc_count(trace->ctx, &BAD_BUNDLE);
+  tc_bundle bundle = tc_bundle_read(bytes);
+  describe_events(trace, &bundle);
+  if (!bundle.is_well_formed) tc_count(trace->ctx, &tc_malformed_message);
+  if (bundle.has_lost_events) tc_count(trace->ctx, &tc_ftrace_lost_events);
+  uint32_t clock = bundle.has_cpu ? tc_bundle_clock(&bundle, decoder->clocks, sequence->id) : 0;
+  if (!clock) {
+    if (bundle.compact_parts || !tc_cursor_is_done(&bundle.events)) tc_count(trace->ctx, &BAD_BUNDLE);
     return;
   }
-  if (ftrace_clock && parts[PB_FtraceEventBundle_ftrace_timestamp].number) {
-    tc_clocks_link(decoder->clocks, bundle.clock, (int64_t)parts[PB_FtraceEventBundle_ftrace_timestamp].value,
-                   clock_of(decoder->clocks, 0, 0), (int64_t)parts[PB_FtraceEventBundle_boot_timestamp].value);
+  // All CPUs have been recorded only from the latest of the times at which their first bundles start.
+  if (!decoder->has_bundle[bundle.cpu] && bundle.has_start) {
+    tc_time start = tc_clocks_convert(decoder->clocks, clock, (int64_t)bundle.start);
+    if (start.state == TC_TIME_KNOWN) trace->ftrace_settled_ns = TC_MAX(trace->ftrace_settled_ns, start.ns);
   }
-  note_first_bundle(&bundle, parts);
-  if (compact->number) decode_compact(&bundle, compact->bytes);
-  cursor = tc_cursor_over(bytes);
-  for (tc_field field; tc_cursor_next(&cursor, &field);) {
-    if (field.number == PB_FtraceEventBundle_event) decode_event(&bundle, field.bytes);
-  }
+  decoder->has_bundle[bundle.cpu] = true;
+  bundle_state state = {decoder, sequence, bundle.cpu, clock};
+  if (bundle.compact_parts) decode_compact(&state, bundle.compact);
+  tc_cursor events = bundle.events;
+  for (tc_bundle_event event; tc_bundle_next_event(&events, &event);) decode_event(&state, &event);
 }
 
 void tc_ftrace_decode_stats(tc_ftrace_decoder *decoder, tc_str ftrace_stats) {
-  if (tc_find_field(ftrace_stats, PB_FtraceStats_preserve_ftrace_buffer).value) decoder->preserves_buffer = true;
-  bool is_end = tc_find_field(ftrace_stats, PB_FtraceStats_phase).value == PB_FtraceStats_Phase_END_OF_TRACE;
-  TC_EACH_FIELD(field, ftrace_stats) {
-    uint64_t cpu = tc_find_field(field.bytes, PB_FtraceCpuStats_cpu).value;
-    if (field.number != PB_FtraceStats_cpu_stats || cpu >= TC_MAX_CPUS) continue;
-    *(is_end ? &decoder->cpus[cpu].lost_at_end : &decoder->cpus[cpu].lost_at_start) =
-        tc_find_field(field.bytes, PB_FtraceCpuStats_overrun).value +
-        tc_find_field(field.bytes, PB_FtraceCpuStats_dropped_events).value;
-  }
+  tc_ftrace_stats_read(&decoder->stats, ftrace_stats);
 }
 
 void tc_ftrace_decoder_finish(tc_ftrace_decoder *decoder) {
-  if (decoder->preserves_buffer) decoder->trace->ftrace_start_ns = 0;
-  for (size_t cpu = 0; cpu < TC_MAX_CPUS; cpu++) {
-    uint64_t before = decoder->cpus[cpu].lost_at_start, after = decoder->cpus[cpu].lost_at_end;
-    if (after > before) tc_count_many(decoder->trace->ctx, &OVERRUN, after - before);
-  }
+  if (decoder->stats.preserves_buffer) decoder->trace->ftrace_start_ns = 0;
+  tc_ftrace_stats_count_losses(&decoder->stats, decoder->trace->ctx);
 }

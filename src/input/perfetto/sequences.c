@@ -42,7 +42,7 @@ static void clear(tc_ctx *ctx, tc_sequence *sequence) {
   sequence->generation++;
 }
 
-static void intern(tc_ctx *ctx, tc_sequence *sequence, uint32_t table, tc_str message) {
+void tc_sequence_intern(tc_ctx *ctx, tc_sequence *sequence, uint32_t table, tc_str message) {
   uint64_t iid = 0;
   tc_str before_iid = message, after_iid = {0};
   tc_cursor cursor = tc_cursor_over(message);
@@ -86,7 +86,7 @@ static bool apply_payloads(tc_sequences *sequences, tc_sequence *sequence, const
     } else if (payload->number == PB_TracePacket_interned_data && sequence->is_valid) {
       TC_EACH_FIELD(entry, payload->bytes) {
         if (entry.number < 64 && sequences->wanted_tables >> entry.number & 1) {
-          intern(sequences->ctx, sequence, entry.number, entry.bytes);
+          tc_sequence_intern(sequences->ctx, sequence, entry.number, entry.bytes);
         }
       }
     }

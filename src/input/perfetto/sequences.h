@@ -58,6 +58,9 @@ tc_sequences *tc_sequences_create(tc_ctx *ctx, uint64_t wanted_tables);
 // which never moves, or NULL if the packet must be ignored, which is counted.
 tc_sequence *tc_sequences_enter(tc_sequences *sequences, const tc_packet *packet, tc_time *time);
 
+// Keeps one entry, unless its table has that iid.
+void tc_sequence_intern(tc_ctx *ctx, tc_sequence *sequence, uint32_t table, tc_str message);
+
 // `table` is a field number of InternedData. NULL if unknown. The pointer lasts until the sequence's next packet, and
 // the bytes until its next clear.
 TC_INLINE tc_interned *tc_sequence_find(const tc_sequence *sequence, uint32_t table, uint64_t iid) {

@@ -27,12 +27,12 @@ static uint32_t tally_of_kind(tc_event_scan *scan, uint64_t type, uint64_t phase
                                                        [PB_TrackEvent_Type_TYPE_INSTANT] = 'I',
                                                        [PB_TrackEvent_Type_TYPE_COUNTER] = 'C'};
   if (!phase && type == PB_TrackEvent_Type_TYPE_STATE) {
-    return tc_summary_tally(scan->timeline->summary, TC_TALLY_TRACK_EVENT, TC_STR("state"));
+    return tc_summary_tally(scan->times->summary, TC_TALLY_TRACK_EVENT, TC_STR("state"));
   }
   if (!phase && type < TC_TRACK_EVENT_TYPES) phase = PHASES[type];
   if (phase >= TC_PHASES) phase = 0;
   uint32_t *tally = &scan->tally_by_phase[phase];
-  if (!*tally) *tally = tc_summary_tally(scan->timeline->summary, TC_TALLY_TRACK_EVENT, tc_phase_kind((uint8_t)phase));
+  if (!*tally) *tally = tc_summary_tally(scan->times->summary, TC_TALLY_TRACK_EVENT, tc_phase_kind((uint8_t)phase));
   return *tally;
 }
 
@@ -55,14 +55,14 @@ static tc_time own_time(tc_event_scan *scan, const tc_sequence *sequence, const 
     if (!running || running->breaks != sequence->breaks) return tc_known_time(-1);
     ns = running->ns = tc_wrapping_add(running->ns, ns);
   }
-  tc_clocks *clocks = scan->timeline->clocks;
+  tc_clocks *clocks = scan->times->clocks;
   uint32_t monotonic = tc_clocks_find(clocks, PB_BuiltinClock_BUILTIN_CLOCK_MONOTONIC, 0);
   return tc_known_time(ns < 0 || !monotonic ? -1 : tc_clocks_convert(clocks, monotonic, ns).ns);
 }
 
 void tc_event_scan_add(tc_event_scan *scan, tc_sequence *sequence, const tc_packet *packet, tc_str event,
                        tc_time time) {
-  tc_summary *summary = scan->timeline->summary;
+  tc_summary *summary = scan->times->summary;
   size_t bytes = packet->bytes.size;
   uint64_t type = 0, phase = 0;
   if (!packet->has_timestamp) time = tc_known_time(-1);
@@ -81,12 +81,12 @@ void tc_event_scan_add(tc_event_scan *scan, tc_sequence *sequence, const tc_pack
     }
   }
   tc_summary_add(summary, tally_of_kind(scan, type, phase), 1, bytes);
-  if (phase != 'M') tc_timeline_add(scan->timeline, time);
+  if (phase != 'M') tc_event_times_add(scan->times, time);
 }
 
 void tc_event_scan_thread(tc_event_scan *scan, tc_sequence *sequence, tc_str thread_descriptor) {
   if (!sequence->is_valid) return;
-  if (!sequence->extra) sequence->extra = TC_NEW(scan->timeline->summary->ctx, running_time);
+  if (!sequence->extra) sequence->extra = TC_NEW(scan->times->summary->ctx, running_time);
   running_time *running = sequence->extra;
   uint64_t reference_us = tc_find_field(thread_descriptor, PB_ThreadDescriptor_reference_timestamp_us).value;
   if (running) *running = (running_time){ns_of(reference_us), sequence->breaks};

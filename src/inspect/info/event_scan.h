@@ -2,13 +2,13 @@
 #pragma once
 
 #include "input/perfetto/sequences.h"
-#include "inspect/info/timeline.h"
+#include "inspect/info/event_times.h"
 
 enum { TC_TRACK_EVENT_TYPES = 8, TC_PHASES = 128 };
 
 // It uses the `extra` of sequences, and the `memo` of their interned categories.
 typedef struct {
-  tc_timeline *timeline;
+  tc_event_times *times;
   uint32_t tally_by_phase[TC_PHASES];
 } tc_event_scan;
 

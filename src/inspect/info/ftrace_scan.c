@@ -1,39 +1,9 @@
 #include "inspect/info/ftrace_scan.h"
 
-#include "base/limits.h"
-#include "fields.h"
-#include "wire/schema.h"
-
-static const tc_anomaly LOST_EVENTS = {"ftrace_lost_events", "places where the kernel lost events"};
-static const tc_anomaly OVERRUN = {"ftrace_overrun", "events that the kernel's buffers overwrote or dropped"};
 static const tc_anomaly EARLY_EVENT = {"ftrace_before_start",
                                        "kernel events from before tracing started, which a conversion drops"};
 
-enum { CACHED_NUMBERS = 1024, MAX_DESCRIBED_EVENTS = 1 << 16, HELD_TIMES = 1 << 18 };
-
-struct tc_ftrace_scan {
-  tc_timeline *timeline;
-  tc_summary *summary;
-  tc_schema *schema;
-  uint32_t tally_by_number[CACHED_NUMBERS];
-  tc_map described_tallies;
-  int64_t started_ns;
-  bool keeps_early_events;
-  // The first times wait, since the packet that says when tracing started may follow their bundles.
-  TC_VEC(tc_time) held;
-  // Of the current bundle.
-  uint32_t clock;
-  // By phase: at the start of the trace, and at its end.
-  uint64_t lost[TC_MAX_CPUS][2];
-};
-
-tc_ftrace_scan *tc_ftrace_scan_create(tc_timeline *timeline) {
-  tc_ftrace_scan *scan = TC_NEW(timeline->summary->ctx, tc_ftrace_scan);
-  if (!scan) return NULL;
-  scan->timeline = timeline;
-  scan->summary = timeline->summary;
-  return scan;
-}
+enum { MAX_DESCRIBED_EVENTS = 1 << 16, HELD_TIMES = 1 << 18 };
 
 static uint32_t find_tally(tc_ftrace_scan *scan, uint32_t number, tc_str payload) {
   if (number == PB_FtraceEvent_generic) {
@@ -47,14 +17,12 @@ static uint32_t find_tally(tc_ftrace_scan *scan, uint32_t number, tc_str payload
   const tc_schema_type *type = tc_schema_find_type(scan->schema, TC_STR("perfetto.protos.FtraceEvent"));
   const tc_schema_field *field = tc_schema_find_field(scan->schema, type, number);
   tally = tc_summary_tally(scan->summary, TC_TALLY_FTRACE, field ? field->name : TC_STR("(unknown)"));
-  if (number < CACHED_NUMBERS) scan->tally_by_number[number] = tally;
+  if (number < TC_CACHED_EVENT_KINDS) scan->tally_by_number[number] = tally;
   return tally;
 }
 
-static void describe_event(tc_ftrace_scan *scan, tc_str description) {
-  uint64_t number = tc_find_field(description, PB_FtraceEventBundle_GenericEventDescriptor_field_id).value;
-  tc_str descriptor = tc_find_field(description, PB_FtraceEventBundle_GenericEventDescriptor_event_descriptor).bytes;
-  if (number < CACHED_NUMBERS || scan->described_tallies.count == MAX_DESCRIBED_EVENTS) return;
+static void describe_event(tc_ftrace_scan *scan, uint64_t number, tc_str descriptor) {
+  if (number < TC_CACHED_EVENT_KINDS || scan->described_tallies.count == MAX_DESCRIBED_EVENTS) return;
   uint32_t *tally = tc_map_entry(scan->summary->ctx, &scan->described_tallies, number, 0);
   if (tally && !*tally) {
     *tally = tc_summary_tally(scan->summary, TC_TALLY_FTRACE, tc_find_field(descriptor, PB_DescriptorProto_name).bytes);
@@ -62,16 +30,16 @@ static void describe_event(tc_ftrace_scan *scan, tc_str description) {
 }
 
 static void place_now(tc_ftrace_scan *scan, tc_time time) {
-  if (time.state == TC_TIME_KNOWN && time.ns >= 0 && time.ns < scan->started_ns && !scan->keeps_early_events) {
+  if (time.state == TC_TIME_KNOWN && time.ns >= 0 && time.ns < scan->started_ns && !scan->stats.preserves_buffer) {
     tc_count(scan->summary->ctx, &EARLY_EVENT);
   } else {
-    tc_timeline_add(scan->timeline, time);
+    tc_event_times_add(scan->times, time);
   }
 }
 
 static void place(tc_ftrace_scan *scan, uint64_t timestamp) {
   tc_time time =
-      scan->clock ? tc_clocks_convert(scan->timeline->clocks, scan->clock, (int64_t)timestamp) : tc_known_time(-1);
+      scan->clock ? tc_clocks_convert(scan->times->clocks, scan->clock, (int64_t)timestamp) : tc_known_time(-1);
   if (scan->held.count < HELD_TIMES) {
     TC_VEC_PUSH(scan->summary->ctx, &scan->held, time);
   } else {
@@ -79,78 +47,38 @@ static void place(tc_ftrace_scan *scan, uint64_t timestamp) {
   }
 }
 
-static void scan_event(tc_ftrace_scan *scan, tc_str event, size_t field_bytes) {
-  uint64_t timestamp = UINT64_MAX;
-  tc_field payload = {0};
-  tc_cursor cursor = tc_cursor_over(event);
-  for (tc_field field; tc_cursor_next(&cursor, &field);) {
-    if (field.number == PB_FtraceEvent_timestamp) timestamp = field.value;
-    if (field.type == TC_WIRE_BYTES) payload = field;
-  }
-  uint32_t tally = payload.number < CACHED_NUMBERS ? scan->tally_by_number[payload.number] : 0;
-  tc_summary_add(scan->summary, tally ? tally : find_tally(scan, payload.number, payload.bytes), 1, field_bytes);
-  place(scan, timestamp);
-  if (payload.number == PB_FtraceEvent_print) {
-    tc_summary_marker_seen(scan->summary, tc_find_field(payload.bytes, PB_PrintFtraceEvent_buf).bytes);
+static void scan_event(tc_ftrace_scan *scan, const tc_bundle_event *event) {
+  uint32_t kind = event->payload.number;
+  uint32_t tally = kind < TC_CACHED_EVENT_KINDS ? scan->tally_by_number[kind] : 0;
+  if (!tally) tally = find_tally(scan, kind, event->payload.bytes);
+  tc_summary_add(scan->summary, tally, 1, event->whole_field.size);
+  place(scan, event->has_timestamp ? event->timestamp : UINT64_MAX);
+  if (kind == PB_FtraceEvent_print) {
+    tc_summary_marker_seen(scan->summary, tc_find_field(event->payload.bytes, PB_PrintFtraceEvent_buf).bytes);
   }
 }
 
-static void scan_compact(tc_ftrace_scan *scan, tc_str compact) {
-  TC_EACH_FIELD(column, compact) {
-    bool is_waking = column.number >= PB_FtraceEventBundle_CompactSched_waking_timestamp;
-    uint64_t count = 0;
-    if (column.number == PB_FtraceEventBundle_CompactSched_switch_timestamp ||
-        column.number == PB_FtraceEventBundle_CompactSched_waking_timestamp) {
-      tc_values deltas = tc_values_of(&column, TC_WIRE_VARINT);
-      for (uint64_t timestamp = 0, delta; tc_values_next(&deltas, &delta); count++) place(scan, timestamp += delta);
-    }
-    tc_str name = is_waking ? TC_STR("sched_waking") : TC_STR("sched_switch");
-    tc_summary_add(scan->summary, tc_summary_tally(scan->summary, TC_TALLY_FTRACE, name), count, column.bytes.size);
-  }
+static void scan_columns(tc_ftrace_scan *scan, tc_sched_kind kind, tc_str name) {
+  tc_cursor deltas = scan->compact.columns[kind][TC_SCHED_TIME];
+  uint64_t count = 0;
+  for (uint64_t timestamp = 0, delta; tc_cursor_varint(&deltas, &delta); count++) place(scan, timestamp += delta);
+  uint32_t tally = tc_summary_tally(scan->summary, TC_TALLY_FTRACE, name);
+  tc_summary_add(scan->summary, tally, count, scan->compact.bytes[kind]);
 }
 
-// 0 if it is none that we know.
-static uint32_t clock_of_bundle(tc_clocks *clocks, uint32_t sequence_id, const tc_field *parts) {
-  uint32_t boot = tc_clocks_find(clocks, PB_BuiltinClock_BUILTIN_CLOCK_BOOTTIME, 0);
-  uint64_t kind = parts[PB_FtraceEventBundle_ftrace_clock].value;
-  bool is_raw = kind == PB_FtraceClock_FTRACE_CLOCK_MONO_RAW;
-  if (!is_raw && kind != PB_FtraceClock_FTRACE_CLOCK_GLOBAL && kind != PB_FtraceClock_FTRACE_CLOCK_LOCAL)
-    return kind ? 0 : boot;
-  uint32_t clock = tc_clocks_find(clocks, is_raw ? PB_BuiltinClock_BUILTIN_CLOCK_MONOTONIC_RAW : TC_FIRST_PRIVATE_CLOCK,
-                                  sequence_id);
-  const tc_field *own = &parts[PB_FtraceEventBundle_ftrace_timestamp];
-  if (own->number && clock && boot) {
-    tc_clocks_link(clocks, clock, (int64_t)own->value, boot, (int64_t)parts[PB_FtraceEventBundle_boot_timestamp].value);
+void tc_ftrace_scan_bundle(tc_ftrace_scan *scan, uint32_t sequence_id, tc_str bytes) {
+  tc_bundle bundle = tc_bundle_read(bytes);
+  tc_str descriptor;
+  for (uint64_t number; tc_bundle_next_description(&bundle, &number, &descriptor);) {
+    describe_event(scan, number, descriptor);
   }
-  return clock;
-}
-
-void tc_ftrace_scan_bundle(tc_ftrace_scan *scan, uint32_t sequence_id, tc_str bundle) {
-  tc_field parts[PB_FtraceEventBundle_boot_timestamp + 1] = {0};
-  tc_cursor cursor = tc_cursor_over(bundle);
-  tc_field field;
-  while (tc_cursor_next(&cursor, &field)) {
-    if (field.number == PB_FtraceEventBundle_generic_event_descriptors) describe_event(scan, field.bytes);
-    if (field.number < TC_COUNT_OF(parts)) parts[field.number] = field;
-  }
-  if (parts[PB_FtraceEventBundle_lost_events].value) tc_count(scan->summary->ctx, &LOST_EVENTS);
-  scan->clock = clock_of_bundle(scan->timeline->clocks, sequence_id, parts);
-  scan_compact(scan, parts[PB_FtraceEventBundle_compact_sched].bytes);
-  cursor = tc_cursor_over(bundle);
-  for (const uint8_t *start = cursor.at; tc_cursor_next(&cursor, &field); start = cursor.at) {
-    if (field.number == PB_FtraceEventBundle_event) scan_event(scan, field.bytes, (size_t)(cursor.at - start));
-  }
-}
-
-void tc_ftrace_scan_stats(tc_ftrace_scan *scan, tc_str ftrace_stats) {
-  scan->keeps_early_events |= tc_find_field(ftrace_stats, PB_FtraceStats_preserve_ftrace_buffer).value != 0;
-  bool is_end = tc_find_field(ftrace_stats, PB_FtraceStats_phase).value == PB_FtraceStats_Phase_END_OF_TRACE;
-  TC_EACH_FIELD(stats, ftrace_stats) {
-    uint64_t cpu = tc_find_field(stats.bytes, PB_FtraceCpuStats_cpu).value;
-    if (stats.number != PB_FtraceStats_cpu_stats || cpu >= TC_MAX_CPUS) continue;
-    scan->lost[cpu][is_end] = tc_find_field(stats.bytes, PB_FtraceCpuStats_overrun).value +
-                              tc_find_field(stats.bytes, PB_FtraceCpuStats_dropped_events).value;
-  }
+  if (bundle.has_lost_events) tc_count(scan->summary->ctx, &tc_ftrace_lost_events);
+  scan->clock = tc_bundle_clock(&bundle, scan->times->clocks, sequence_id);
+  tc_compact_sched_read(scan->summary->ctx, bundle.compact, &scan->compact);
+  scan_columns(scan, TC_SCHED_SWITCH, TC_STR("sched_switch"));
+  scan_columns(scan, TC_SCHED_WAKING, TC_STR("sched_waking"));
+  tc_cursor events = bundle.events;
+  for (tc_bundle_event event; tc_bundle_next_event(&events, &event);) scan_event(scan, &event);
 }
 
 void tc_ftrace_scan_started(tc_ftrace_scan *scan, int64_t ns) {
@@ -159,12 +87,8 @@ void tc_ftrace_scan_started(tc_ftrace_scan *scan, int64_t ns) {
 
 void tc_ftrace_scan_finish(tc_ftrace_scan *scan) {
   for (uint32_t index = 0; index < scan->held.count; index++) {
-    tc_time time = scan->held.items[index];
-    if (time.state != TC_TIME_KNOWN) time = tc_clocks_retry(scan->timeline->clocks, time);
+    tc_time time = tc_clocks_retry(scan->times->clocks, scan->held.items[index]);
     place_now(scan, time.state == TC_TIME_KNOWN ? time : tc_known_time(-1));
   }
-  for (size_t cpu = 0; cpu < TC_MAX_CPUS; cpu++) {
-    const uint64_t *lost = scan->lost[cpu];
-    if (lost[1] > lost[0]) tc_count_many(scan->summary->ctx, &OVERRUN, lost[1] - lost[0]);
-  }
+  tc_ftrace_stats_count_losses(&scan->stats, scan->summary->ctx);
 }

@@ -1,8 +1,11 @@
 #include "inspect/info/summary.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/json_text.h"
+#include "base/numbers.h"
 
 static const tc_anomaly UNLISTED_PROCESS = {"unlisted_process", "mentions of processes past the limit, not listed"};
 
@@ -85,28 +88,18 @@ void tc_summary_describe_device(tc_summary *summary, tc_str key, tc_str value) {
 
 // ---- The result
 
-static void put_key(tc_buf *json, const char *key) {
-  uint8_t last = json->size ? json->data[json->size - 1] : '{';
-  if (last != '{' && last != '[') tc_buf_put_byte(json, ',');
-  if (!key) return;
-  tc_json_put_string(json, tc_str_of(key));
-  tc_buf_put_byte(json, ':');
+// As JSON text, since cJSON would neither repair bad UTF-8 nor pass a NUL.
+static void add_text(tc_ctx *ctx, cJSON *object, const char *key, tc_str value) {
+  tc_buf json = tc_buf_make(ctx);
+  tc_json_put_string(&json, value);
+  cJSON_AddRawToObject(object, key, tc_buf_c_string(&json));
+  tc_buf_free(&json);
 }
 
-static void put_text(tc_buf *json, const char *key, tc_str value) {
-  put_key(json, key);
-  tc_json_put_string(json, value);
-}
-
-static void put_number(tc_buf *json, const char *key, uint64_t value) {
-  put_key(json, key);
-  tc_buf_put_uint(json, value);
-}
-
-// `key` is NULL inside an array, here and above.
-static void put_opening(tc_buf *json, const char *key, uint8_t bracket) {
-  put_key(json, key);
-  tc_buf_put_byte(json, bracket);
+static cJSON *append_object(cJSON *array) {
+  cJSON *object = array ? cJSON_CreateObject() : NULL;
+  cJSON_AddItemToArray(array, object);
+  return object;
 }
 
 static int compare_tallies(const void *left, const void *right) {
@@ -124,76 +117,60 @@ static int compare_processes(const void *left, const void *right) {
   return (a->pid > b->pid) - (a->pid < b->pid);
 }
 
-// Returns the sum of their counts.
-static uint64_t put_tallies(const tc_summary *summary, tc_buf *json, const char *key, tc_tally_group from,
-                            tc_tally_group to) {
+static void add_tallies(const tc_summary *summary, cJSON *info) {
   static const char *const SOURCES[] = {
       [TC_TALLY_FTRACE] = "ftrace", [TC_TALLY_TRACK_EVENT] = "track_event", [TC_TALLY_JSON] = "json"};
-  uint64_t sum = 0;
-  put_opening(json, key, '[');
+  double event_count = 0;
+  cJSON *total = cJSON_AddNumberToObject(info, "eventCount", 0), *events = cJSON_AddArrayToObject(info, "events");
+  cJSON *categories = cJSON_AddArrayToObject(info, "categories"), *sizes = cJSON_AddArrayToObject(info, "sizes");
   for (uint32_t index = 1; index < summary->tallies.count; index++) {
     const tc_tally *tally = &summary->tallies.items[index];
-    if (tally->group < from || tally->group > to || (!tally->count && !tally->bytes)) continue;
-    put_opening(json, NULL, '{');
-    if (tally->group < TC_COUNT_OF(SOURCES)) put_text(json, "source", tc_str_of(SOURCES[tally->group]));
-    put_text(json, tally->group == TC_TALLY_CATEGORY ? "name" : "kind", tally->name);
-    put_number(json, "count", tally->count);
-    put_number(json, "bytes", tally->bytes);
-    tc_buf_put_byte(json, '}');
-    sum += tally->count;
+    if (!tally->count && !tally->bytes) continue;
+    bool is_event = tally->group < TC_COUNT_OF(SOURCES), is_category = tally->group == TC_TALLY_CATEGORY;
+    cJSON *item = append_object(is_event ? events : is_category ? categories : sizes);
+    if (is_event) cJSON_AddStringToObject(item, "source", SOURCES[tally->group]);
+    if (is_event) event_count += (double)tally->count;
+    add_text(summary->ctx, item, is_category ? "name" : "kind", tally->name);
+    cJSON_AddNumberToObject(item, "count", (double)tally->count);
+    cJSON_AddNumberToObject(item, "bytes", (double)tally->bytes);
   }
-  tc_buf_put_byte(json, ']');
-  return sum;
+  cJSON_SetNumberValue(total, event_count);
 }
 
-static void put_processes(tc_summary *summary, tc_buf *json) {
+static void add_processes(tc_summary *summary, cJSON *list) {
   tc_summary_process *processes = summary->processes.items;
-  if (processes) qsort(processes, summary->processes.count, sizeof *processes, compare_processes);
-  put_opening(json, "processes", '[');
-  for (uint32_t index = 0; processes && index < summary->processes.count; index++) {
-    put_opening(json, NULL, '{');
-    put_key(json, "pid");
-    tc_buf_put_int(json, processes[index].pid);
-    put_text(json, "name", processes[index].name);
-    tc_buf_put_byte(json, '}');
+  if (!processes) return;
+  qsort(processes, summary->processes.count, sizeof *processes, compare_processes);
+  for (uint32_t index = 0; index < summary->processes.count; index++) {
+    cJSON *item = append_object(list);
+    cJSON_AddNumberToObject(item, "pid", (double)processes[index].pid);
+    add_text(summary->ctx, item, "name", processes[index].name);
   }
-  tc_buf_put_byte(json, ']');
 }
 
-static void put_time(const tc_activity *activity, tc_buf *json) {
-  put_key(json, "startNs");
-  if (activity->counts) {
-    tc_buf_put_byte(json, '"');
-    tc_buf_put_int(json, tc_activity_first_ns(activity));
-    tc_buf_put_byte(json, '"');
-  } else {
-    TC_BUF_PUT(json, "null");
-  }
-  put_number(json, "durationNs", activity->last - activity->first);
-}
-
-static void put_activity(const tc_activity *activity, tc_buf *json) {
+static void add_activity(const tc_activity *activity, cJSON *object) {
   uint64_t counts[TC_ACTIVITY_BUCKETS], bucket_ns;
   size_t used = tc_activity_sum(activity, counts, &bucket_ns);
-  put_opening(json, "activity", '{');
-  put_number(json, "bucketNs", bucket_ns);
-  put_opening(json, "counts", '[');
-  for (size_t index = 0; index < used; index++) put_number(json, NULL, counts[index]);
-  TC_BUF_PUT(json, "]}");
+  cJSON_AddNumberToObject(object, "bucketNs", (double)bucket_ns);
+  cJSON *list = cJSON_AddArrayToObject(object, "counts");
+  for (size_t index = 0; list && index < used; index++) {
+    cJSON_AddItemToArray(list, cJSON_CreateNumber((double)counts[index]));
+  }
 }
 
-void tc_summary_write(tc_summary *summary, tc_buf *json) {
-  put_number(json, "contentBytes", summary->content_bytes);
-  put_time(&summary->activity, json);
-  put_opening(json, "device", '{');
+void tc_summary_write(tc_summary *summary, cJSON *info) {
+  const tc_activity *activity = &summary->activity;
+  char start[TC_NUMBER_ROOM];
+  snprintf(start, sizeof start, "\"%" PRId64 "\"", tc_activity_first_ns(activity));
+  cJSON_AddNumberToObject(info, "contentBytes", (double)summary->content_bytes);
+  cJSON_AddRawToObject(info, "startNs", activity->counts ? start : "null");
+  cJSON_AddNumberToObject(info, "durationNs", (double)(activity->last - activity->first));
+  cJSON *device = cJSON_AddObjectToObject(info, "device");
   for (size_t index = 0; index < TC_DEVICE_KEYS; index++) {
-    if (summary->device[index].size) put_text(json, DEVICE_KEYS[index][0], summary->device[index]);
+    if (summary->device[index].size) add_text(summary->ctx, device, DEVICE_KEYS[index][0], summary->device[index]);
   }
-  tc_buf_put_byte(json, '}');
-  put_processes(summary, json);
+  add_processes(summary, cJSON_AddArrayToObject(info, "processes"));
   qsort(summary->tallies.items + 1, summary->tallies.count - 1, sizeof(tc_tally), compare_tallies);
-  put_number(json, "eventCount", put_tallies(summary, json, "events", TC_TALLY_FTRACE, TC_TALLY_JSON));
-  put_tallies(summary, json, "categories", TC_TALLY_CATEGORY, TC_TALLY_CATEGORY);
-  put_tallies(summary, json, "sizes", TC_TALLY_SIZE, TC_TALLY_SIZE);
-  put_activity(&summary->activity, json);
+  add_tallies(summary, info);
+  add_activity(activity, cJSON_AddObjectToObject(info, "activity"));
 }

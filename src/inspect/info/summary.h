@@ -2,6 +2,8 @@
 // together as "(others)".
 #pragma once
 
+#include <cJSON.h>
+
 #include "base/buffer.h"
 #include "base/map.h"
 #include "base/pool.h"
@@ -65,5 +67,5 @@ void tc_summary_marker_seen(tc_summary *summary, tc_str marker);
 // `key` is one of the result's own or one of Chrome's metadata; any other is ignored. The first value stays.
 void tc_summary_describe_device(tc_summary *summary, tc_str key, tc_str value);
 
-// Appends the members of js/api/info.js's TraceInfo from "contentBytes" to "activity". The summary is then used up.
-void tc_summary_write(tc_summary *summary, tc_buf *json);
+// Adds the members of js/api/info.js's TraceInfo from "contentBytes" to "activity". The summary is then used up.
+void tc_summary_write(tc_summary *summary, cJSON *info);

@@ -1,10 +1,8 @@
 #include "base/json_value.h"
+#include "input/kernel/bundle.h"
 #include "input/text/reader.h"
 #include "inspect/info/event_scan.h"
 #include "inspect/info/scan.h"
-
-static const tc_anomaly LOST_EVENTS = {"ftrace_lost_events", "places where the kernel lost events"};
-static const tc_anomaly OVERRUN = {"ftrace_overrun", "events that the kernel's buffers overwrote or dropped"};
 
 struct tc_text_scan {
   tc_env *env;
@@ -61,8 +59,8 @@ static void scan_event(tc_text_scan *scan, const tc_json_event *event) {
 
 // Such as "# entries-in-buffer/entries-written: 116/120   #P:4", or "CPU:2 [LOST 7 EVENTS]".
 static void scan_remark(tc_summary *summary, tc_str line) {
-  if (tc_str_starts_with(line, TC_STR("CPU:")) && tc_str_search(line, TC_STR("EVENTS")) < line.size) {
-    tc_count(summary->ctx, &LOST_EVENTS);
+  if (tc_str_starts_with(line, TC_STR("CPU:")) && tc_contains(line, TC_STR("EVENTS"))) {
+    tc_count(summary->ctx, &tc_ftrace_lost_events);
   }
   if (!tc_str_starts_with(line, TC_STR("# entries-in-buffer/"))) return;
   tc_str_split(&line, ':');
@@ -70,7 +68,7 @@ static void scan_remark(tc_summary *summary, tc_str line) {
   int64_t kept, written;
   if (tc_str_to_int(tc_str_split(&counts, '/'), &kept) && tc_str_to_int(counts, &written) && kept >= 0 &&
       written > kept) {
-    tc_count_many(summary->ctx, &OVERRUN, (uint64_t)(written - kept));
+    tc_count_many(summary->ctx, &tc_ftrace_overrun, (uint64_t)(written - kept));
   }
   tc_str_split(&line, ':');
   tc_summary_describe_device(summary, TC_STR("cpus"), tc_take_word(&line));

@@ -1,15 +1,17 @@
 // What a trace holds, and what takes up its bytes. There is no output: the report gets "info" and "profiles".
-#include "base/json_text.h"
+#include "base/limits.h"
 #include "input/text/reader.h"
 #include "inspect/info/scan.h"
 #include "modes/mode.h"
+#include "profile/profiles.h"
 
 typedef struct {
   tc_env *env;
   tc_summary *summary;
-  // One of these, once the format is known.
-  tc_packet_scan *packets;
+  // Once the format is known: the first, or the other two. The profiles read the packets, and the scan watches.
   tc_text_scan *text;
+  tc_profiles *profiles;
+  tc_packet_scan *packets;
 } info_mode;
 
 static void *create(tc_env *env) {
@@ -18,25 +20,34 @@ static void *create(tc_env *env) {
   return self;
 }
 
-static void put_item(tc_buf *json, const char *text) {
-  if (json->size && json->data[json->size - 1] != '[') tc_buf_put_byte(json, ',');
-  tc_json_put_string(json, tc_str_of(text));
-}
-
 static void report(const info_mode *self) {
   const tc_input *input = self->env->input;
-  tc_buf json = tc_buf_make(self->env->ctx);
-  TC_BUF_PUT(&json, "{\"compression\":[");
-  for (size_t index = 0; tc_input_wrapping(input, index); index++)
-    put_item(&json, tc_format_name(tc_input_wrapping(input, index)));
-  if (self->summary->has_zlib_packets) put_item(&json, "zlib packets");
-  if (self->summary->has_zstd_packets) put_item(&json, "zstd packets");
-  tc_buf_put_byte(&json, ']');
-  tc_summary_write(self->summary, &json);
-  tc_buf_put_byte(&json, '}');
-  if (!cJSON_AddRawToObject(self->env->report, "info", tc_buf_c_string(&json))) {
-    tc_fail(self->env->ctx, TC_NO_MEMORY, "Cannot enlarge memory: no room for the report");
+  const char *layers[TC_MAX_COMPRESSION_LAYERS + 2];
+  size_t count = 0;
+  for (; tc_input_wrapping(input, count); count++) layers[count] = tc_format_name(tc_input_wrapping(input, count));
+  if (self->summary->has_zlib_packets) layers[count++] = "zlib packets";
+  if (self->summary->has_zstd_packets) layers[count++] = "zstd packets";
+  cJSON *info = cJSON_AddObjectToObject(self->env->report, "info");
+  if (info) cJSON_AddItemToObject(info, "compression", cJSON_CreateStringArray(layers, (int)count));
+  tc_summary_write(self->summary, info);
+}
+
+static void scan_packet(void *state, const tc_packet *packet, tc_sequence *sequence, tc_time time) {
+  tc_packet_scan_add(((info_mode *)state)->packets, packet, sequence, time);
+}
+
+static tc_step step_packets(info_mode *self) {
+  tc_step step = tc_profiles_step(self->profiles);
+  if (step == TC_STEP_DONE) step = tc_packet_scan_finish(self->packets);
+  if (step != TC_STEP_DONE) return step;
+  const tc_catalog *catalog = &self->profiles->catalog;
+  for (uint32_t index = 0; index < catalog->profiles.count; index++) {
+    uint32_t pid = catalog->profiles.items[index]->pid;
+    tc_str name = tc_catalog_string(catalog, tc_catalog_process_name(catalog, pid));
+    if (pid) tc_summary_process_seen(self->summary, pid, tc_str_split(&name, 0), TC_NAME_FROM_TYPE);
   }
+  tc_profiles_report(self->profiles);
+  return TC_STEP_DONE;
 }
 
 static tc_step choose_scan(info_mode *self) {
@@ -44,7 +55,8 @@ static tc_step choose_scan(info_mode *self) {
   if (tc_format_is_text(tc_input_format(self->env->input))) {
     self->text = tc_text_scan_create(self->env, self->summary);
   } else {
-    self->packets = tc_packet_scan_create(self->env, self->summary);
+    self->profiles = tc_profiles_create(self->env, NULL, scan_packet, self);
+    if (self->profiles) self->packets = tc_packet_scan_create(self->summary, self->profiles->sequences);
   }
   return TC_STEP_BUSY;
 }
@@ -52,7 +64,7 @@ static tc_step choose_scan(info_mode *self) {
 static tc_step step(void *state) {
   info_mode *self = state;
   if (!self->packets && !self->text) return choose_scan(self);
-  tc_step step = self->packets ? tc_packet_scan_step(self->packets) : tc_text_scan_step(self->text);
+  tc_step step = self->packets ? step_packets(self) : tc_text_scan_step(self->text);
   if (step == TC_STEP_DONE && !tc_failed(self->env->ctx)) report(self);
   return step;
 }

@@ -82,14 +82,9 @@ static void close_level(reencoder *self) {
     return;
   }
   inner->packets.size = 0;
-  tc_cursor cursor = tc_cursor_over(holder.bytes);
-  tc_field field;
-  for (const uint8_t *start = cursor.at; tc_cursor_next_cold(&cursor, &field); start = cursor.at) {
-    if (field.bytes.data == old->bytes.data) {
-      tc_put_bytes_field(&inner->packets, field.number, compressed);
-    } else {
-      tc_buf_put(&inner->packets, tc_str_between(start, cursor.at));
-    }
+  TC_EACH_FIELD(field, holder.bytes) {
+    if (field.bytes.data == old->bytes.data) field.bytes = compressed;
+    tc_put_field(&inner->packets, &field);
   }
   put_packet(self, tc_buf_view(&inner->packets), inner->moved_events);
 }

@@ -23,12 +23,11 @@ typedef struct {
   // Of the packet being gathered.
   tc_arena arena;
   TC_VEC(java_class) classes;
-  tc_buf mapping;
 } mapping_writer;
 
 static void *create(tc_env *env) {
   mapping_writer *self = TC_NEW(env->ctx, mapping_writer);
-  if (self) *self = (mapping_writer){env, tc_proguard_create(env), .mapping = tc_buf_make(env->ctx)};
+  if (self) *self = (mapping_writer){env, tc_proguard_create(env)};
   return self;
 }
 
@@ -37,18 +36,18 @@ static int compare_classes(const void *a, const void *b) {
 }
 
 static void write_packet(mapping_writer *self, tc_str package) {
-  self->mapping.size = 0;
-  if (package.size) tc_put_bytes_field(&self->mapping, PB_DeobfuscationMapping_package_name, package);
+  tc_buf *out = &self->env->output;
+  tc_nested packet = tc_put_open(out, PB_Trace_packet);
+  tc_nested mapping = tc_put_open(out, PB_TracePacket_deobfuscation_mapping);
+  if (package.size) tc_put_bytes_field(out, PB_DeobfuscationMapping_package_name, package);
   if (self->classes.count) qsort(self->classes.items, self->classes.count, sizeof(java_class), compare_classes);
   for (uint32_t index = 0; index < self->classes.count; index++) {
-    tc_put_bytes_field(&self->mapping, PB_DeobfuscationMapping_obfuscated_classes, self->classes.items[index].message);
+    tc_put_bytes_field(out, PB_DeobfuscationMapping_obfuscated_classes, self->classes.items[index].message);
   }
+  tc_put_close(out, mapping);
+  tc_put_close(out, packet);
   self->classes.count = 0;
   tc_arena_free(self->env->ctx, &self->arena);
-  tc_buf packet = tc_buf_make(self->env->ctx);
-  tc_put_bytes_field(&packet, PB_TracePacket_deobfuscation_mapping, tc_buf_view(&self->mapping));
-  tc_put_bytes_field(&self->env->output, PB_Trace_packet, tc_buf_view(&packet));
-  tc_buf_free(&packet);
 }
 
 static tc_step step(void *state) {

@@ -1,6 +1,6 @@
 #include "profile/symbols/binary.h"
 
-#include "profile/text.h"
+#include "base/words.h"
 
 // Limits on what is read to identify one file.
 enum { HEADER_BYTES = 1024, MAX_TABLE_BYTES = 4 << 20, MAX_NOTE_BYTES = 64 << 10, MAX_NOTE_AREAS = 32 };
@@ -114,7 +114,7 @@ static void read_sections(inspection *in, const elf_layout *elf, tc_str sections
     }
   }
   tc_str names = read_range(in, section_range(elf, sections, names_section), MAX_NOTE_BYTES);
-  if (tc_str_search(names, TC_STR("debug_info")) < names.size) binary->quality |= HAS_DEBUG_INFO;
+  if (tc_contains(names, TC_STR("debug_info"))) binary->quality |= HAS_DEBUG_INFO;
 }
 
 static void identify_elf(inspection *in, tc_str header) {
@@ -164,14 +164,14 @@ static void identify_mach_o(inspection *in, tc_str header) {
 tc_binary tc_binary_identify(tc_host_file *file, uint64_t file_size) {
   inspection in = {file, file_size};
   tc_str header = read_range(&in, (tc_file_range){0, file_size}, HEADER_BYTES);
-  tc_text_strip_prefix(&header, "\xef\xbb\xbf");
+  tc_take_prefix(&header, TC_STR("\xef\xbb\xbf"));
   if (file_size && !header.size) {
     in.binary.problem = "it cannot be read";
-  } else if (tc_text_has_prefix(header, "\177ELF")) {
+  } else if (tc_str_starts_with(header, TC_STR("\177ELF"))) {
     identify_elf(&in, header);
-  } else if (tc_text_has_prefix(header, "\xcf\xfa\xed\xfe")) {
+  } else if (tc_str_starts_with(header, TC_STR("\xcf\xfa\xed\xfe"))) {
     identify_mach_o(&in, header);
-  } else if (tc_text_strip_prefix(&header, "MODULE ")) {
+  } else if (tc_take_prefix(&header, TC_STR("MODULE "))) {
     // The system and the processor come before the id.
     for (int word = 0; word < 3; word++) in.binary.build_id = tc_str_split(&header, ' ');
     in.binary.format = TC_BINARY_BREAKPAD;

@@ -2,14 +2,12 @@
 
 #include <stdlib.h>
 
-#include "profile/text.h"
-
 // From the C++ runtime, whose header is not C.
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
 
 tc_str tc_demangle(tc_buf *scratch, tc_str name) {
-  if (!tc_text_has_prefix(name, "_Z") || name.size > TC_MAX_MANGLED_BYTES || tc_str_find(name, 0) < name.size) {
+  if (!tc_str_starts_with(name, TC_STR("_Z")) || name.size > TC_MAX_MANGLED_BYTES || tc_str_find(name, 0) < name.size) {
     return name;
   }
   scratch->size = 0;
@@ -17,7 +15,7 @@ tc_str tc_demangle(tc_buf *scratch, tc_str name) {
   char *demangled = __cxa_demangle(tc_buf_c_string(scratch), NULL, NULL, NULL);
   if (!demangled) return name;
   scratch->size = 0;
-  tc_text_put(scratch, demangled);
+  tc_buf_put(scratch, tc_str_of(demangled));
   free(demangled);
   return tc_buf_view(scratch);
 }

@@ -95,10 +95,13 @@ static void add_class(tc_deobfuscation *names, tc_str package, tc_str message, b
   }
 }
 
-void tc_deobfuscation_add_packet(tc_deobfuscation *names, tc_str deobfuscation_mapping) {
-  tc_str package = tc_find_field(deobfuscation_mapping, PB_DeobfuscationMapping_package_name).bytes;
-  TC_EACH_FIELD(field, deobfuscation_mapping) {
-    if (field.number == PB_DeobfuscationMapping_obfuscated_classes) add_class(names, package, field.bytes, false);
+void tc_deobfuscation_add_packet(tc_deobfuscation *names, const tc_packet *packet) {
+  for (const tc_payload *payload = packet->payloads; payload < packet->payloads + packet->payload_count; payload++) {
+    if (payload->number != PB_TracePacket_deobfuscation_mapping) continue;
+    tc_str package = tc_find_field(payload->bytes, PB_DeobfuscationMapping_package_name).bytes;
+    TC_EACH_FIELD(field, payload->bytes) {
+      if (field.number == PB_DeobfuscationMapping_obfuscated_classes) add_class(names, package, field.bytes, false);
+    }
   }
 }
 
@@ -112,7 +115,7 @@ uint32_t tc_deobfuscation_package(tc_deobfuscation *names, uint32_t path, uint32
   uint32_t *known = names->entries.count ? tc_map_entry(catalog->ctx, &names->package_by_path, path, 0) : NULL;
   if (!known) return 0;
   tc_str text = tc_catalog_string(catalog, path);
-  if (tc_text_has_prefix(text, "/memfd:")) return TC_EVERY_PACKAGE;
+  if (tc_str_starts_with(text, TC_STR("/memfd:"))) return TC_EVERY_PACKAGE;
   if (!*known) *known = tc_catalog_intern(catalog, tc_package_of_path(text)) + 1;
   return *known > 1 ? *known - 1 : tc_catalog_process_package(catalog, pid);
 }
@@ -137,8 +140,8 @@ static const entry *earlier_in_class(const tc_deobfuscation *names, const entry 
 uint32_t tc_deobfuscate_class(tc_deobfuscation *names, uint32_t name, uint32_t package) {
   tc_catalog *catalog = names->catalog;
   tc_str whole = tc_catalog_string(catalog, name), inner = whole;
-  if (tc_str_ends_with(inner, TC_STR(">")) && tc_text_strip_prefix(&inner, "java.lang.Class<")) inner.size--;
-  while (tc_text_strip_suffix(&inner, "[]")) continue;
+  if (tc_str_ends_with(inner, TC_STR(">")) && tc_take_prefix(&inner, TC_STR("java.lang.Class<"))) inner.size--;
+  while (tc_drop_suffix(&inner, TC_STR("[]"))) continue;
   const entry *class = find_newest(names, tc_pool_find(catalog->ctx, &catalog->strings, inner), CLASS,
                                    package ? package : TC_EVERY_PACKAGE);
   if (!class) return name;

@@ -10,7 +10,7 @@
 typedef struct tc_deobfuscation tc_deobfuscation;
 
 tc_deobfuscation *tc_deobfuscation_create(tc_catalog *catalog);
-void tc_deobfuscation_add_packet(tc_deobfuscation *names, tc_str deobfuscation_mapping);
+void tc_deobfuscation_add_packet(tc_deobfuscation *names, const tc_packet *packet);
 // Once the trace has been read: methods that it does not name are then not kept.
 void tc_deobfuscation_add_late_class(tc_deobfuscation *names, tc_str package, tc_str obfuscated_class);
 

@@ -13,6 +13,11 @@ cJSON *tc_ask(tc_env *env, const char *kind) {
   return env->message;
 }
 
+const char *tc_text_member(const cJSON *object, const char *key) {
+  const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, key));
+  return text ? text : "";
+}
+
 void tc_host_file_forget(tc_host_file *file) {
   tc_arena_reset(file->env->ctx, &file->arena);
   file->pieces.count = 0;
@@ -68,7 +73,7 @@ static tc_line_state take_line(tc_host_file *file, tc_str window, size_t size, t
   tc_input_consume(file->text, size + has_end);
   file->line_number++;
   // On any line, since files get concatenated.
-  tc_text_strip_prefix(line, "\xef\xbb\xbf");
+  tc_take_prefix(line, TC_STR("\xef\xbb\xbf"));
   return TC_LINE_READY;
 }
 

@@ -29,13 +29,8 @@ struct tc_proguard {
   tc_buf real_name, methods;
   tc_arena field_names;
   TC_VEC(java_field) fields;
-  tc_buf class_message, member, text;
+  tc_buf class_message, text;
 };
-
-static const char *text_item(const cJSON *map, const char *key) {
-  const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(map, key));
-  return text ? text : "";
-}
 
 tc_proguard *tc_proguard_create(tc_env *env) {
   const cJSON *list = tc_option_take(&env->options, "proguardMaps");
@@ -44,13 +39,13 @@ tc_proguard *tc_proguard_create(tc_env *env) {
   if (!maps) return NULL;
   maps->env = env;
   maps->map = list ? list->child : NULL;
-  maps->real_name = maps->methods = maps->class_message = maps->member = maps->text = tc_buf_make(env->ctx);
+  maps->real_name = maps->methods = maps->class_message = maps->text = tc_buf_make(env->ctx);
   tc_host_file_open(&maps->file, env, "maps", 0);
   return maps;
 }
 
 static void refuse(tc_proguard *maps, const char *problem) {
-  tc_fail(maps->env->ctx, TC_MALFORMED, "%s, line %" PRIu64 ": %s", text_item(maps->map, "name"),
+  tc_fail(maps->env->ctx, TC_MALFORMED, "%s, line %" PRIu64 ": %s", tc_text_member(maps->map, "name"),
           maps->file.line_number, problem);
 }
 
@@ -59,8 +54,7 @@ static bool is_word(tc_str text) { return text.size && find_blank(text) == text.
 
 // Takes digits off the front of `text`.
 static bool take_number(tc_str *text, uint32_t *number) {
-  size_t digits = 0;
-  while (digits < text->size && text->data[digits] >= '0' && text->data[digits] <= '9') digits++;
+  size_t digits = tc_count_digits(*text);
   int64_t value;
   if (!tc_str_to_int(tc_str_first(*text, digits), &value) || value > UINT32_MAX) return false;
   *number = (uint32_t)value;
@@ -73,10 +67,12 @@ typedef struct {
   uint32_t first, last;
 } line_range;
 
-static void start_member(tc_proguard *maps, tc_str obfuscated_name, tc_str real_name) {
-  maps->member.size = 0;
-  tc_put_bytes_field(&maps->member, PB_ObfuscatedMember_obfuscated_name, obfuscated_name);
-  tc_put_bytes_field(&maps->member, PB_ObfuscatedMember_deobfuscated_name, real_name);
+// Leaves the member open.
+static tc_nested put_member(tc_buf *out, uint32_t number, tc_str obfuscated_name, tc_str real_name) {
+  tc_nested member = tc_put_open(out, number);
+  tc_put_bytes_field(out, PB_ObfuscatedMember_obfuscated_name, obfuscated_name);
+  tc_put_bytes_field(out, PB_ObfuscatedMember_deobfuscated_name, real_name);
+  return member;
 }
 
 // `signature` is NAME(ARGS)[:C[:D]].
@@ -84,22 +80,23 @@ static bool read_method(tc_proguard *maps, tc_str signature, tc_str obfuscated_n
   tc_str name = tc_str_split(&signature, '(');
   if (!name.size || tc_str_find(signature, ')') == signature.size) return false;
   tc_str_split(&signature, ')');
-  line_range source = {.is_given = tc_text_strip_prefix(&signature, ":")};
+  line_range source = {.is_given = tc_take_prefix(&signature, TC_STR(":"))};
   if (source.is_given && !take_number(&signature, &source.first)) return false;
   source.last = source.first;
-  if ((tc_text_strip_prefix(&signature, ":") && !take_number(&signature, &source.last)) || signature.size) return false;
+  if ((tc_take_prefix(&signature, TC_STR(":")) && !take_number(&signature, &source.last)) || signature.size)
+    return false;
 
   if (tc_str_find(name, '.') == name.size) name = tc_text_join(&maps->text, tc_buf_view(&maps->real_name), ".", name);
-  start_member(maps, obfuscated_name, name);
+  tc_nested method = put_member(&maps->methods, PB_ObfuscatedClass_obfuscated_methods, obfuscated_name, name);
   if (obfuscated.is_given) {
-    tc_put_varint_field(&maps->member, PB_ObfuscatedMember_obfuscated_line_start, obfuscated.first);
-    tc_put_varint_field(&maps->member, PB_ObfuscatedMember_obfuscated_line_end, obfuscated.last);
+    tc_put_varint_field(&maps->methods, PB_ObfuscatedMember_obfuscated_line_start, obfuscated.first);
+    tc_put_varint_field(&maps->methods, PB_ObfuscatedMember_obfuscated_line_end, obfuscated.last);
   }
   if (source.is_given) {
-    tc_put_varint_field(&maps->member, PB_ObfuscatedMember_source_line_start, source.first);
-    tc_put_varint_field(&maps->member, PB_ObfuscatedMember_source_line_end, source.last);
+    tc_put_varint_field(&maps->methods, PB_ObfuscatedMember_source_line_start, source.first);
+    tc_put_varint_field(&maps->methods, PB_ObfuscatedMember_source_line_end, source.last);
   }
-  tc_put_bytes_field(&maps->methods, PB_ObfuscatedClass_obfuscated_methods, tc_buf_view(&maps->member));
+  tc_put_close(&maps->methods, method);
   return true;
 }
 
@@ -108,11 +105,11 @@ static bool read_member(tc_proguard *maps, tc_str declaration, tc_str obfuscated
   tc_ctx *ctx = maps->env->ctx;
   line_range range = {0};
   range.is_given = take_number(&declaration, &range.first);
-  if (range.is_given && !(tc_text_strip_prefix(&declaration, ":") && take_number(&declaration, &range.last) &&
-                          tc_text_strip_prefix(&declaration, ":"))) {
+  if (range.is_given && !(tc_take_prefix(&declaration, TC_STR(":")) && take_number(&declaration, &range.last) &&
+                          tc_take_prefix(&declaration, TC_STR(":")))) {
     return false;
   }
-  tc_str name = tc_text_trim(tc_str_skip(declaration, find_blank(declaration)));
+  tc_str name = tc_trim(tc_str_skip(declaration, find_blank(declaration)));
   if (!obfuscated_name.size) return false;
   if (tc_str_find(name, '(') < name.size) return read_method(maps, name, obfuscated_name, range);
   if (range.is_given || !is_word(name) || !is_word(obfuscated_name)) return false;
@@ -137,12 +134,13 @@ static bool close_class(tc_proguard *maps, tc_proguard_event *event) {
   tc_put_bytes_field(message, PB_ObfuscatedClass_deobfuscated_name, tc_buf_view(&maps->real_name));
   if (maps->fields.count) qsort(maps->fields.items, maps->fields.count, sizeof(java_field), compare_fields);
   for (uint32_t index = 0; index < maps->fields.count; index++) {
-    start_member(maps, maps->fields.items[index].obfuscated_name, maps->fields.items[index].real_name);
-    tc_put_bytes_field(message, PB_ObfuscatedClass_obfuscated_members, tc_buf_view(&maps->member));
+    const java_field *field = &maps->fields.items[index];
+    tc_put_close(message,
+                 put_member(message, PB_ObfuscatedClass_obfuscated_members, field->obfuscated_name, field->real_name));
   }
   tc_buf_put(message, tc_buf_view(&maps->methods));
   *event = (tc_proguard_event){.kind = TC_PROGUARD_CLASS,
-                               .package = tc_str_of(text_item(maps->map, "packageName")),
+                               .package = tc_str_of(tc_text_member(maps->map, "packageName")),
                                .obfuscated_name = maps->obfuscated_name,
                                .message = tc_buf_view(message)};
   maps->obfuscated_name.size = maps->real_name.size = maps->methods.size = maps->fields.count = 0;
@@ -151,7 +149,7 @@ static bool close_class(tc_proguard *maps, tc_proguard_event *event) {
 }
 
 static void open_class(tc_proguard *maps, tc_str real_name, tc_str obfuscated_name) {
-  if (!tc_text_strip_suffix(&obfuscated_name, ":") || !is_word(real_name) || !is_word(obfuscated_name)) {
+  if (!tc_drop_suffix(&obfuscated_name, TC_STR(":")) || !is_word(real_name) || !is_word(obfuscated_name)) {
     refuse(maps, "expected a class of a ProGuard or R8 map, as in \"com.example.Real -> a.b:\"");
     return;
   }
@@ -164,11 +162,11 @@ static void open_class(tc_proguard *maps, tc_str real_name, tc_str obfuscated_na
 
 // Returns whether the line ended a class, which is then in `event`.
 static bool read_line(tc_proguard *maps, tc_str line, tc_proguard_event *event) {
-  tc_str content = tc_text_trim(line);
+  tc_str content = tc_trim(line);
   if (!content.size || content.data[0] == '#') return false;
   if (tc_str_find(content, 0) < content.size) refuse(maps, "this is UTF-16 or binary data, and a map must be UTF-8");
   size_t arrow = tc_str_search(content, TC_STR("->"));
-  tc_str left = tc_text_trim(tc_str_first(content, arrow)), right = tc_text_trim(tc_str_skip(content, arrow + 2));
+  tc_str left = tc_trim(tc_str_first(content, arrow)), right = tc_trim(tc_str_skip(content, arrow + 2));
   if (content.data == line.data) {
     bool has_closed = close_class(maps, event);
     open_class(maps, left, right);
@@ -183,10 +181,11 @@ static bool read_line(tc_proguard *maps, tc_str line, tc_proguard_event *event) 
 
 static tc_proguard_event end_map(tc_proguard *maps) {
   tc_ctx *ctx = maps->env->ctx;
-  const char *name = text_item(maps->map, "name");
+  const char *name = tc_text_member(maps->map, "name");
   if (!maps->obfuscated_classes.strings.count) tc_warn(ctx, "%s holds no class", name);
   if (maps->file.text && tc_input_is_incomplete(maps->file.text)) tc_warn(ctx, "%s is incomplete", name);
-  tc_proguard_event event = {.kind = TC_PROGUARD_END_OF_MAP, .package = tc_str_of(text_item(maps->map, "packageName"))};
+  tc_proguard_event event = {.kind = TC_PROGUARD_END_OF_MAP,
+                             .package = tc_str_of(tc_text_member(maps->map, "packageName"))};
   tc_pool_free(ctx, &maps->obfuscated_classes);
   tc_host_file_open(&maps->file, maps->env, "maps", maps->file.index + 1);
   maps->map = maps->map->next;

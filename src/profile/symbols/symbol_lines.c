@@ -42,12 +42,18 @@ static void read_address(tc_symbol_lines *symbols, tc_module module, tc_str mess
   tc_symbol_lines_end_address(symbols, module, address);
 }
 
-void tc_symbol_lines_add_packet(tc_symbol_lines *symbols, tc_str module_symbols) {
+static void read_module(tc_symbol_lines *symbols, tc_str module_symbols) {
   tc_module module;
   module.name = tc_catalog_intern(symbols->catalog, tc_find_field(module_symbols, PB_ModuleSymbols_path).bytes);
   module.build_id = tc_catalog_intern(symbols->catalog, tc_find_field(module_symbols, PB_ModuleSymbols_build_id).bytes);
   TC_EACH_FIELD(field, module_symbols) {
     if (field.number == PB_ModuleSymbols_address_symbols) read_address(symbols, module, field.bytes);
+  }
+}
+
+void tc_symbol_lines_add_packet(tc_symbol_lines *symbols, const tc_packet *packet) {
+  for (const tc_payload *payload = packet->payloads; payload < packet->payloads + packet->payload_count; payload++) {
+    if (payload->number == PB_TracePacket_module_symbols) read_module(symbols, payload->bytes);
   }
 }
 

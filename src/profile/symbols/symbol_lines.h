@@ -38,7 +38,7 @@ typedef struct {
 // Push an address's lines, then end it. An address that names no function is skipped; a later one replaces an earlier.
 void tc_symbol_lines_push(tc_symbol_lines *symbols, tc_str name, tc_str file, uint32_t number);
 void tc_symbol_lines_end_address(tc_symbol_lines *symbols, tc_module module, uint64_t address);
-void tc_symbol_lines_add_packet(tc_symbol_lines *symbols, tc_str module_symbols);
+void tc_symbol_lines_add_packet(tc_symbol_lines *symbols, const tc_packet *packet);
 
 // None if unknown.
 tc_lines tc_symbol_lines_find(const tc_symbol_lines *symbols, tc_module module, uint64_t address);

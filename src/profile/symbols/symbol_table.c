@@ -82,8 +82,7 @@ static bool scan_binary(tc_table_search *search) {
 static uint64_t take_hex(tc_str *words) {
   tc_str word = tc_str_split(words, ' ');
   uint64_t value = 0;
-  for (size_t at = 0; at < word.size; at++)
-    value = value << 4 | ((word.data[at] & 0xfU) + (word.data[at] > '9' ? 9 : 0));
+  for (size_t at = 0; at < word.size; at++) value = value << 4 | tc_hex_value(word.data[at]);
   return value;
 }
 
@@ -94,9 +93,9 @@ static bool scan_breakpad(tc_table_search *search) {
     tc_line_state state = tc_host_file_line(search->file, &line);
     if (state != TC_LINE_READY) return state == TC_LINE_ENDED;
     tc_str words = line;
-    bool has_size = tc_text_strip_prefix(&words, "FUNC ");
-    if (!has_size && !tc_text_strip_prefix(&words, "PUBLIC ")) continue;
-    tc_text_strip_prefix(&words, "m ");
+    bool has_size = tc_take_prefix(&words, TC_STR("FUNC "));
+    if (!has_size && !tc_take_prefix(&words, TC_STR("PUBLIC "))) continue;
+    tc_take_prefix(&words, TC_STR("m "));
     function symbol = {take_hex(&words), UINT64_MAX};
     if (has_size) symbol.end = symbol.start + take_hex(&words);
     take_hex(&words);
@@ -128,7 +127,7 @@ static tc_str read_name(tc_table_search *search, uint32_t name) {
                                   (size_t)TC_MIN(left - size, NAMES_AHEAD_BYTES));
   // Names are read in their order in the file, so what lies before is done with.
   if (search->file->is_asking) tc_host_file_forget(search->file);
-  if (binary->format == TC_BINARY_MACH_O) tc_text_strip_prefix(&text, "_");
+  if (binary->format == TC_BINARY_MACH_O) tc_take_prefix(&text, TC_STR("_"));
   return tc_str_split(&text, 0);
 }
 

@@ -132,10 +132,7 @@ static const cJSON *item_of(const cJSON *object, const char *key) {
   return cJSON_GetObjectItemCaseSensitive(object, key);
 }
 
-static tc_str text_of(const cJSON *object, const char *key) {
-  const char *text = cJSON_GetStringValue(item_of(object, key));
-  return tc_str_of(text ? text : "");
-}
+static tc_str text_of(const cJSON *object, const char *key) { return tc_str_of(tc_text_member(object, key)); }
 
 static uint64_t number_of(const cJSON *object, const char *key) {
   int64_t value = 0;
@@ -178,7 +175,7 @@ static void judge_file(tc_symbolizer *self, const candidate *file, const tc_bina
     return;
   }
   tc_str name = tc_text_after_last(tc_str_of(file->name), '/');
-  bool is_named_for_id = binary->format == TC_BINARY_BREAKPAD && tc_text_strip_suffix(&name, ".breakpad");
+  bool is_named_for_id = binary->format == TC_BINARY_BREAKPAD && tc_drop_suffix(&name, TC_STR(".breakpad"));
   if (is_named_for_id && offer_binary(self, binary, name)) return;
   if (binary->format && offer_binary(self, binary, printed_build_id(self, binary->build_id))) return;
   uint32_t namesake = tc_map_get(&self->module_by_text, file_name_of(self, name), BY_FILE_NAME);
@@ -266,9 +263,7 @@ static tc_step start_module(tc_symbolizer *self) {
     const tc_frame *frame = tc_stacks_frame(self->stacks, work->frames.items[index]);
     uint64_t address = frame->rel_pc + missing_bias(&work->binary, tc_stacks_mapping(self->stacks, frame->mapping));
     TC_VEC_PUSH(ctx, &work->lookups, (tc_lookup){frame->rel_pc, address});
-    tc_text_put(&self->text, "0x");
-    tc_buf_put_hex(&self->text, address);
-    tc_text_put(&self->text, "\n");
+    tc_text_put(&self->text, "0x%" PRIx64 "\n", address);
   }
   if (work->binary.format == TC_BINARY_BREAKPAD) return start_table_search(self, work);
   cJSON *question = tc_ask(self->env, "symbolize");

@@ -1,4 +1,4 @@
-#include "profile/pprof.h"
+#include "profile/pprof/writer.h"
 
 #include "pprof.pb-c.h"
 
@@ -30,11 +30,15 @@ static void put(tc_pprof *pprof, const Tc__Pprof__Profile *profile, size_t list_
   if (room) pprof->out->size += protobuf_c_message_pack(&profile->base, room);
 }
 
+// Writes a Profile that holds one item of one of its lists.
+#define PUT_ITEM(pprof, list, item, list_bytes)                                                                       \
+  put(pprof,                                                                                                          \
+      &(Tc__Pprof__Profile){PROTOBUF_C_MESSAGE_INIT(&tc__pprof__profile__descriptor), .n_##list = 1, .list = (item)}, \
+      list_bytes)
+
 static void put_string(tc_pprof *pprof, tc_str text) {
-  Tc__Pprof__Profile profile = TC__PPROF__PROFILE__INIT;
-  profile.n_string_table = 1;
-  profile.string_table = &(ProtobufCBinaryData){text.size, (uint8_t *)text.data};
-  put(pprof, &profile, text.size);
+  ProtobufCBinaryData string = {text.size, (uint8_t *)text.data};
+  PUT_ITEM(pprof, string_table, &string, text.size);
 }
 
 // Finds or makes the id of a thing in this file. Returns whether it is new, and so has to be written.
@@ -66,10 +70,7 @@ void tc_pprof_start(tc_pprof *pprof, const char *sample_types) {
     Tc__Pprof__ValueType type = TC__PPROF__VALUE_TYPE__INIT;
     type.type = need_text(pprof, tc_str_split(&rest, '/'));
     type.unit = need_text(pprof, tc_str_split(&rest, ','));
-    Tc__Pprof__Profile profile = TC__PPROF__PROFILE__INIT;
-    profile.n_sample_type = 1;
-    profile.sample_type = (Tc__Pprof__ValueType *[]){&type};
-    put(pprof, &profile, 0);
+    PUT_ITEM(pprof, sample_type, (Tc__Pprof__ValueType *[]){&type}, 0);
   }
 }
 
@@ -86,10 +87,7 @@ static uint32_t need_mapping(tc_pprof *pprof, uint32_t number) {
   mapping.build_id = need_text(pprof, tc_buf_view(&pprof->text));
   // There are no addresses, so pprof should not go looking for the binary.
   mapping.has_functions = true;
-  Tc__Pprof__Profile profile = TC__PPROF__PROFILE__INIT;
-  profile.n_mapping = 1;
-  profile.mapping = (Tc__Pprof__Mapping *[]){&mapping};
-  put(pprof, &profile, 0);
+  PUT_ITEM(pprof, mapping, (Tc__Pprof__Mapping *[]){&mapping}, 0);
   return mapping.id;
 }
 
@@ -100,19 +98,16 @@ static uint32_t need_function(tc_pprof *pprof, const tc_pprof_line *line) {
   function.name = need_string(pprof, line->name);
   function.system_name = need_string(pprof, line->system_name);
   function.filename = need_string(pprof, line->file);
-  Tc__Pprof__Profile profile = TC__PPROF__PROFILE__INIT;
-  profile.n_function = 1;
-  profile.function = (Tc__Pprof__Function *[]){&function};
-  put(pprof, &profile, 0);
+  PUT_ITEM(pprof, function, (Tc__Pprof__Function *[]){&function}, 0);
   return function.id;
 }
 
-uint32_t tc_pprof_add_location(tc_pprof *pprof, uint32_t mapping, const tc_pprof_line *lines, uint32_t count) {
+void tc_pprof_add_location(tc_pprof *pprof, uint32_t mapping, const tc_pprof_line *lines, uint32_t count) {
   const size_t max_line_bytes = 16;
   tc_ctx *ctx = pprof->out->ctx;
   Tc__Pprof__Location location = TC__PPROF__LOCATION__INIT;
   location.id = ++pprof->location_count;
-  if (!TC_VEC_RESERVE(ctx, &pprof->lines, count) || !TC_VEC_RESERVE(ctx, &pprof->line_pointers, count)) return 0;
+  if (!TC_VEC_RESERVE(ctx, &pprof->lines, count) || !TC_VEC_RESERVE(ctx, &pprof->line_pointers, count)) return;
   for (uint32_t index = 0; index < count; index++) {
     Tc__Pprof__Line *line = pprof->line_pointers.items[index] = &pprof->lines.items[index];
     *line = (Tc__Pprof__Line)TC__PPROF__LINE__INIT;
@@ -122,11 +117,7 @@ uint32_t tc_pprof_add_location(tc_pprof *pprof, uint32_t mapping, const tc_pprof
   location.mapping_id = need_mapping(pprof, mapping);
   location.n_line = count;
   location.line = pprof->line_pointers.items;
-  Tc__Pprof__Profile profile = TC__PPROF__PROFILE__INIT;
-  profile.n_location = 1;
-  profile.location = (Tc__Pprof__Location *[]){&location};
-  put(pprof, &profile, count * max_line_bytes);
-  return location.id;
+  PUT_ITEM(pprof, location, (Tc__Pprof__Location *[]){&location}, count * max_line_bytes);
 }
 
 void tc_pprof_add_sample(tc_pprof *pprof, const uint32_t *locations, uint32_t depth, const uint64_t *values) {
@@ -136,8 +127,5 @@ void tc_pprof_add_sample(tc_pprof *pprof, const uint32_t *locations, uint32_t de
   sample.location_id = (uint32_t *)locations;
   sample.n_value = pprof->value_count;
   sample.value = (int64_t *)values;
-  Tc__Pprof__Profile profile = TC__PPROF__PROFILE__INIT;
-  profile.n_sample = 1;
-  profile.sample = (Tc__Pprof__Sample *[]){&sample};
-  put(pprof, &profile, depth * max_id_bytes);
+  PUT_ITEM(pprof, sample, (Tc__Pprof__Sample *[]){&sample}, depth * max_id_bytes);
 }

@@ -1,4 +1,4 @@
-#include "profile/annotations.h"
+#include "profile/pprof/annotations.h"
 
 #include "profile/text.h"
 

@@ -9,17 +9,17 @@ typedef struct {
   tc_clocks *clocks;
   TC_VEC(tc_time) waiting;
   uint32_t retried;
-} tc_timeline;
+} tc_event_times;
 
-void tc_timeline_postpone(tc_timeline *timeline, tc_time time);
+void tc_event_times_postpone(tc_event_times *times, tc_time time);
 
-TC_INLINE void tc_timeline_add(tc_timeline *timeline, tc_time time) {
+TC_INLINE void tc_event_times_add(tc_event_times *times, tc_time time) {
   if (time.state == TC_TIME_KNOWN && time.ns >= 0) {
-    tc_activity_add(timeline->summary->ctx, &timeline->summary->activity, time.ns);
+    tc_activity_add(times->summary->ctx, &times->summary->activity, time.ns);
   } else {
-    tc_timeline_postpone(timeline, time);
+    tc_event_times_postpone(times, time);
   }
 }
 
 // At the end of the input. Call it until it returns true.
-TC_MUST_CHECK bool tc_timeline_finish(tc_timeline *timeline);
+TC_MUST_CHECK bool tc_event_times_finish(tc_event_times *times);

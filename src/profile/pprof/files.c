@@ -1,7 +1,6 @@
-#include "profile/files.h"
+#include "profile/pprof/files.h"
 
 #include "base/json_text.h"
-#include "profile/locations.h"
 #include "profile/text.h"
 
 enum { WORK_PER_STEP = 1 << 18, COST_OF_A_CHANGE = 4, MAX_HEAP_NAME_BYTES = 128 };
@@ -29,12 +28,12 @@ struct tc_profile_files {
   uint32_t *place_by_stack;
 };
 
-tc_profile_files *tc_profile_files_create(tc_env *env, tc_profile_reader *reader, bool has_annotations) {
+tc_profile_files *tc_profile_files_create(tc_profiles *profiles, const tc_frame_naming *naming) {
+  tc_env *env = profiles->env;
   tc_profile_files *self = TC_NEW(env->ctx, tc_profile_files);
   if (!self) return NULL;
-  tc_profiles *profiles = reader->profiles;
   *self = (tc_profile_files){env, profiles, tc_pprof_create(&profiles->stacks, &env->output)};
-  self->locations = tc_locations_create(reader, self->pprof, has_annotations);
+  self->locations = tc_locations_create(profiles, naming, self->pprof);
   self->place_by_stack = tc_alloc(env->ctx, (size_t)tc_stacks_count(&profiles->stacks) + 1, sizeof(uint32_t));
   for (uint32_t index = 0; index < profiles->catalog.profiles.count; index++) {
     if (profiles->catalog.profiles.items[index]->is_selected) self->profile_count = index + 1;
@@ -85,10 +84,8 @@ static void announce_file(tc_profile_files *self, const tc_profile *profile) {
       [TC_PROFILE_ALLOC] = "heap_dump.", [TC_PROFILE_JAVA_HEAP] = "java_heap_dump.", [TC_PROFILE_PERF] = "profile."};
   const tc_catalog *catalog = &self->profiles->catalog;
   tc_buf name = tc_buf_make(self->env->ctx);
-  tc_text_put(&name, PREFIXES[profile->kind]);
-  tc_buf_put_uint(&name, ++self->file_counts[profile->kind]);
-  tc_text_put(&name, profile->kind == TC_PROFILE_PERF ? ".pid." : ".");
-  tc_buf_put_uint(&name, profile->pid);
+  tc_text_put(&name, "%s%" PRIu32 "%s%" PRIu32, PREFIXES[profile->kind], ++self->file_counts[profile->kind],
+              profile->kind == TC_PROFILE_PERF ? ".pid." : ".", profile->pid);
   if (profile->heap) tc_text_put(&name, ".");
   put_heap_name(&name, tc_catalog_string(catalog, profile->heap));
   tc_text_put(&name, ".pb");
@@ -140,6 +137,10 @@ static void write_sample(tc_profile_files *self, const tc_profile *profile, uint
   self->work += locations.depth;
 }
 
+static bool must_pause(const tc_profile_files *self) {
+  return self->work >= WORK_PER_STEP || tc_env_output_is_full(self->env) || tc_failed(self->env->ctx);
+}
+
 static void continue_file(tc_profile_files *self, const tc_profile *profile) {
   if (!self->has_file_started) {
     tc_pprof_start(self->pprof, sample_types_of(profile, tc_catalog_string(&self->profiles->catalog, profile->heap)));
@@ -148,7 +149,7 @@ static void continue_file(tc_profile_files *self, const tc_profile *profile) {
   }
   uint32_t count = sample_count_of(self, profile);
   for (; self->done_samples < count; self->work++) {
-    if (self->work >= WORK_PER_STEP || tc_env_output_is_full(self->env) || tc_failed(self->env->ctx)) {
+    if (must_pause(self)) {
       self->env->later_progress = (self->done_profiles + (double)self->done_samples / count) / self->profile_count;
       return;
     }
@@ -161,8 +162,7 @@ static void continue_file(tc_profile_files *self, const tc_profile *profile) {
 
 tc_step tc_profile_files_step(tc_profile_files *self) {
   for (self->work = 0; self->done_profiles < self->profile_count; self->work++) {
-    if (self->work >= WORK_PER_STEP || tc_env_output_is_full(self->env) || tc_failed(self->env->ctx))
-      return TC_STEP_BUSY;
+    if (must_pause(self)) return TC_STEP_BUSY;
     tc_profile *profile = self->profiles->catalog.profiles.items[self->done_profiles];
     self->env->later_progress = (double)self->done_profiles / self->profile_count;
     if (self->is_file_open) {

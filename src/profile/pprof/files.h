@@ -1,10 +1,10 @@
 // Writes the selected profiles, each as an output file whose message is {name, profile}.
 #pragma once
 
-#include "profile/reader.h"
+#include "profile/pprof/locations.h"
 
 typedef struct tc_profile_files tc_profile_files;
 
 // Once the profiles are selected, and all symbols and mappings are known.
-tc_profile_files *tc_profile_files_create(tc_env *env, tc_profile_reader *reader, bool has_annotations);
+tc_profile_files *tc_profile_files_create(tc_profiles *profiles, const tc_frame_naming *naming);
 tc_step tc_profile_files_step(tc_profile_files *files);

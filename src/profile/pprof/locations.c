@@ -1,6 +1,6 @@
-#include "profile/locations.h"
+#include "profile/pprof/locations.h"
 
-#include "profile/annotations.h"
+#include "profile/pprof/annotations.h"
 #include "profile/symbols/demangle.h"
 #include "profile/text.h"
 
@@ -14,9 +14,9 @@ typedef struct {
 struct tc_locations {
   tc_ctx *ctx;
   tc_catalog *catalog;
-  tc_profile_reader *reader;
+  tc_profiles *profiles;
+  const tc_frame_naming *naming;
   tc_pprof *pprof;
-  bool has_annotations;
   uint32_t pid;
   uint32_t before_file, written;
   frame_state *frames;
@@ -27,12 +27,11 @@ struct tc_locations {
   tc_buf text;
 };
 
-tc_locations *tc_locations_create(tc_profile_reader *reader, tc_pprof *pprof, bool has_annotations) {
-  tc_profiles *profiles = reader->profiles;
+tc_locations *tc_locations_create(tc_profiles *profiles, const tc_frame_naming *naming, tc_pprof *pprof) {
   tc_ctx *ctx = profiles->catalog.ctx;
   tc_locations *self = TC_NEW(ctx, tc_locations);
   if (!self) return NULL;
-  *self = (tc_locations){ctx, &profiles->catalog, reader, pprof, has_annotations, .text = tc_buf_make(ctx)};
+  *self = (tc_locations){ctx, &profiles->catalog, profiles, naming, pprof, .text = tc_buf_make(ctx)};
   self->frames = tc_alloc(ctx, (size_t)tc_stacks_frame_count(&profiles->stacks) + 1, sizeof(frame_state));
   self->class_frames = tc_alloc(ctx, (size_t)profiles->class_frames.strings.count + 1, sizeof(uint32_t));
   return self;
@@ -64,9 +63,9 @@ static void push_lines(tc_locations *self, tc_lines lines) {
 }
 
 static void name_frame(tc_locations *self, const tc_frame *frame, const tc_mapping *mapping) {
-  tc_deobfuscation *names = self->reader->deobfuscation;
+  tc_deobfuscation *names = self->naming->deobfuscation;
   tc_lines symbols =
-      tc_symbol_lines_find(&self->reader->symbols, (tc_module){mapping->name, mapping->build_id}, frame->rel_pc);
+      tc_symbol_lines_find(&self->naming->symbols, (tc_module){mapping->name, mapping->build_id}, frame->rel_pc);
   uint32_t package = tc_deobfuscation_package(names, mapping->name, self->pid);
   uint32_t line = symbols.count ? symbols.items[0].number : frame->line;
   tc_lines real = line ? tc_deobfuscate_line(names, frame->name, package, line) : (tc_lines){0};
@@ -82,7 +81,7 @@ static void name_frame(tc_locations *self, const tc_frame *frame, const tc_mappi
 }
 
 TC_NOINLINE static uint32_t write_frame(tc_locations *self, uint32_t number, const char *tag) {
-  const tc_stacks *stacks = &self->reader->profiles->stacks;
+  const tc_stacks *stacks = &self->profiles->stacks;
   const tc_frame *frame = tc_stacks_frame(stacks, number);
   self->lines.count = 0;
   name_frame(self, frame, tc_stacks_mapping(stacks, frame->mapping));
@@ -96,15 +95,15 @@ TC_NOINLINE static uint32_t write_frame(tc_locations *self, uint32_t number, con
 }
 
 static tc_art_role examine(const tc_locations *self, uint32_t number) {
-  if (!self->has_annotations) return TC_ART_NATIVE;
-  const tc_stacks *stacks = &self->reader->profiles->stacks;
+  if (!self->naming->has_annotations) return TC_ART_NATIVE;
+  const tc_stacks *stacks = &self->profiles->stacks;
   const tc_frame *frame = tc_stacks_frame(stacks, number);
   return tc_art_role_of(tc_catalog_string(self->catalog, frame->name),
                         tc_catalog_string(self->catalog, tc_stacks_mapping(stacks, frame->mapping)->name));
 }
 
 tc_location_list tc_locations_of_stack(tc_locations *self, uint32_t number) {
-  tc_stack stack = tc_stacks_get(&self->reader->profiles->stacks, number);
+  tc_stack stack = tc_stacks_get(&self->profiles->stacks, number);
   if (!TC_VEC_RESERVE(self->ctx, &self->ids, stack.depth)) return (tc_location_list){0};
   tc_art_walk walk = {0};
   for (uint32_t index = 0; index < stack.depth; index++) {
@@ -121,23 +120,14 @@ tc_location_list tc_locations_of_stack(tc_locations *self, uint32_t number) {
 }
 
 static uint32_t class_label(tc_locations *self, const tc_class_frame *frame, uint32_t name) {
-#define ROOT(name) [PB_HeapGraphRoot_Type_ROOT_##name] = #name
-  static const char *const ROOTS[] = {
-      ROOT(UNKNOWN),      ROOT(JNI_GLOBAL),   ROOT(JNI_LOCAL),         ROOT(JAVA_FRAME),    ROOT(NATIVE_STACK),
-      ROOT(STICKY_CLASS), ROOT(THREAD_BLOCK), ROOT(MONITOR_USED),      ROOT(THREAD_OBJECT), ROOT(INTERNED_STRING),
-      ROOT(FINALIZING),   ROOT(DEBUGGER),     ROOT(REFERENCE_CLEANUP), ROOT(VM_INTERNAL),   ROOT(JNI_MONITOR)};
   tc_text_join(&self->text, TC_STR(""), frame->is_native ? "[native] " : "", tc_catalog_string(self->catalog, name));
-  if (frame->root) {
-    tc_text_put(&self->text, " [ROOT_");
-    tc_text_put(&self->text, ROOTS[frame->root - 1]);
-    tc_text_put(&self->text, "]");
-  }
+  if (frame->root) tc_text_put(&self->text, " [ROOT_%s]", tc_heap_root_name((uint8_t)frame->root));
   return tc_catalog_intern(self->catalog, tc_buf_view(&self->text));
 }
 
 TC_NOINLINE static uint32_t write_class_frame(tc_locations *self, uint32_t number) {
-  const tc_class_frame *frame = (const tc_class_frame *)tc_pool_get(&self->reader->profiles->class_frames, number).data;
-  tc_deobfuscation *names = self->reader->deobfuscation;
+  const tc_class_frame *frame = (const tc_class_frame *)tc_pool_get(&self->profiles->class_frames, number).data;
+  tc_deobfuscation *names = self->naming->deobfuscation;
   uint32_t real_name =
       tc_deobfuscate_class(names, frame->name, tc_deobfuscation_package(names, frame->location, self->pid));
   tc_pprof_line line = {class_label(self, frame, real_name)};

@@ -17,7 +17,7 @@ typedef struct tc_pprof tc_pprof;
 tc_pprof *tc_pprof_create(const tc_stacks *stacks, tc_buf *out);
 // Starts a file. `sample_types` is "NAME/UNIT" items, joined by commas.
 void tc_pprof_start(tc_pprof *pprof, const char *sample_types);
-// Returns its id in this file. `mapping` may be 0, and the lines are innermost first.
-uint32_t tc_pprof_add_location(tc_pprof *pprof, uint32_t mapping, const tc_pprof_line *lines, uint32_t count);
+// Locations are numbered from 1 in each file. `mapping` may be 0, and the lines are innermost first.
+void tc_pprof_add_location(tc_pprof *pprof, uint32_t mapping, const tc_pprof_line *lines, uint32_t count);
 // Locations are leaf first, and there is a value for each sample type.
 void tc_pprof_add_sample(tc_pprof *pprof, const uint32_t *locations, uint32_t depth, const uint64_t *values);
