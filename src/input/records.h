@@ -1,18 +1,7 @@
-// The records that decoders write and resolvers read, and their layouts.
+// The records that decoders write and interpreters read, and their layouts.
 #pragma once
 
-#include "base/str.h"
-
-// Records are kept apart by what replays them.
-typedef enum {
-  // Kernel events, and all that bears on threads and processes.
-  TC_LANE_SYSTEM,
-  // Track events and memory dumps.
-  TC_LANE_EVENTS,
-  // Pieces of JSON text, all at time 0, that follow the events at the top level of the output: ,"key":value
-  TC_LANE_DOCUMENT,
-  TC_LANE_COUNT,
-} tc_lane;
+#include "timeline/trace.h"
 
 typedef enum {
   // System lane.
@@ -23,7 +12,7 @@ typedef enum {
   TC_RECORD_TEXT_LINE,       // Systrace input: see input/text/records.h
   TC_RECORD_NEED_PID,        // tc_bind_record
   TC_RECORD_BIND_TID,        // tc_bind_record
-  TC_RECORD_PROCESS_TREE,    // The message
+  TC_RECORD_PAYLOAD,         // A varint with its kind of packet, and the message: see input/perfetto/kinds.h
   TC_RECORD_DESCRIPTOR,      // tc_descriptor_record and a TrackDescriptor
   TC_RECORD_TRACK_USE,       // tc_descriptor_record
   TC_RECORD_NAME,            // tc_name_record

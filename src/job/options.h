@@ -1,5 +1,5 @@
 // A job's options, which arrive as one JSON object. A mode takes those that it knows; any that is left is refused.
-// A bad value fails the job, and gives the fallback.
+// A bad value fails the job, and gives the fallback. A zeroed set has no options.
 #pragma once
 
 #include <cJSON.h>

@@ -1,8 +1,10 @@
 #include "pipeline/replay.h"
 
+#include "input/json/interpreter.h"
 #include "input/perfetto/descriptions.h"
+#include "input/perfetto/kinds.h"
 #include "input/perfetto/memory_dumps.h"
-#include "input/text/interpreters.h"
+#include "input/systrace/interpreter.h"
 #include "input/track_event/interpreter.h"
 
 enum { ITEMS_PER_STEP = 1 << 14 };
@@ -13,76 +15,75 @@ static const double SHARE_OF_FLOWS = 0.1;
 struct tc_replay {
   tc_trace *trace;
   tc_replay_plan plan;
+  const tc_buf *output;
   enum { READING, FINISHING_SLICES, LINKING_FLOWS, FINISHED } stage;
   uint64_t records_read, points_linked;
-  tc_slices slices;
-  // For the system lane.
-  tc_kernel *kernel;
-  // For the events lane.
+  tc_trackers trackers;
+  // The interpreters that keep something from one record to the next.
+  tc_kernel kernel;
   tc_track_events events;
   tc_memory_dumps *dumps;
-  tc_json_resolver *json;
+  tc_json_interpreter *json;
 };
 
-tc_replay *tc_replay_start(tc_trace *trace, const tc_replay_plan *plan) {
+tc_replay *tc_replay_start(tc_trace *trace, const tc_replay_plan *plan, const tc_buf *output, bool is_rehearsal) {
   tc_ctx *ctx = trace->ctx;
   tc_replay *replay = TC_NEW(ctx, tc_replay);
   if (!replay) return NULL;
-  *replay = (tc_replay){.trace = trace, .plan = *plan, .slices = {.trace = trace, .sink = plan->sink}};
-  replay->events = (tc_track_events){.trace = trace, .slices = &replay->slices, .scope = tc_buf_make(ctx)};
-  if (plan->lane == TC_LANE_SYSTEM) {
-    tc_kernel *kernel = replay->kernel = TC_NEW(ctx, tc_kernel);
-    if (!kernel || !tc_tracker_init(&kernel->tracker, trace)) return NULL;
-    kernel->trace = trace;
-    kernel->sink = plan->sink;
-    kernel->slices = plan->resolves_markers ? &replay->slices : NULL;
-    kernel->resolves_cpus = plan->resolves_cpus;
-    kernel->scratch = kernel->args = tc_buf_make(ctx);
-  } else {
-    replay->events.flows = tc_flows_create(trace, &plan->sink);
-    replay->dumps = tc_memory_dumps_create(trace, &plan->sink);
-    replay->json = tc_json_resolver_create(&replay->slices, replay->events.flows);
-  }
+  replay->trace = trace;
+  replay->plan = *plan;
+  replay->output = output;
+  tc_trackers *trackers = &replay->trackers;
+  *trackers = (tc_trackers){trace, plan->sink, plan->wants, .threads.trace = trace, .slices = {trace, plan->sink}};
+  trackers->scratch = trackers->args = tc_buf_make(ctx);
+  trackers->flows = tc_flows_create(trace, &plan->sink);
+  if (plan->lane == TC_LANE_SYSTEM && !tc_tracker_init(&trackers->threads, trace)) return NULL;
+  replay->kernel.trackers = replay->events.trackers = trackers;
+  replay->dumps = tc_memory_dumps_create(trace, &plan->sink);
+  replay->json = tc_json_interpreter_create(trackers);
   tc_store_rewind(trace->lanes[plan->lane]);
-  if (plan->is_rehearsal) tc_store_keep_order(trace->lanes[plan->lane]);
+  if (is_rehearsal) tc_store_keep_order(trace->lanes[plan->lane]);
   return tc_failed(ctx) ? NULL : replay;
 }
 
 void tc_replay_destroy(tc_replay *replay) {
-  if (!replay) return;
-  if (replay->kernel) {
-    tc_tracker_free(&replay->kernel->tracker);
-    tc_buf_free(&replay->kernel->scratch);
-    tc_buf_free(&replay->kernel->args);
-    tc_free(replay->trace->ctx, replay->kernel);
-  }
-  if (replay->json) tc_json_resolver_destroy(replay->json);
+  tc_json_interpreter_destroy(replay->json);
   tc_memory_dumps_destroy(replay->dumps);
-  tc_flows_destroy(replay->events.flows);
   tc_track_events_free(&replay->events);
-  tc_slices_free(&replay->slices);
+  tc_trackers *trackers = &replay->trackers;
+  tc_tracker_free(&trackers->threads);
+  tc_slices_free(&trackers->slices);
+  tc_flows_destroy(trackers->flows);
+  tc_buf_free(&trackers->scratch);
+  tc_buf_free(&trackers->args);
   tc_free(replay->trace->ctx, replay);
 }
 
+TC_INLINE void interpret(tc_replay *replay, const tc_record *record) {
+  replay->trackers.threads.now_ns = record->ts_ns;
+  switch ((tc_record_kind)record->kind) {
+    case TC_RECORD_COMPACT_SWITCH:
+    case TC_RECORD_SWITCH:
+    case TC_RECORD_COMPACT_WAKING:
+    case TC_RECORD_FTRACE: tc_interpret_kernel_event(&replay->kernel, record); break;
+    case TC_RECORD_TEXT_LINE: tc_interpret_text_line(&replay->kernel, record); break;
+    case TC_RECORD_PAYLOAD: tc_interpret_payload(&replay->trackers, record); break;
+    case TC_RECORD_TRACK_EVENT: tc_interpret_track_event(&replay->events, record); break;
+    case TC_RECORD_JSON_EVENT: tc_interpret_json_event(replay->json, record); break;
+    case TC_RECORD_MEMORY_SNAPSHOT:
+    case TC_RECORD_MEMORY_TOTALS:
+    case TC_RECORD_MEMORY_MAPS: tc_memory_dumps_add(replay->dumps, record); break;
+    default: tc_interpret_description(&replay->trackers.threads, record);
+  }
+}
+
 static void announce_reaching(tc_replay *replay) {
-  if (replay->json) tc_json_resolver_flush(replay->json);
-  if (replay->plan.on_reaching) replay->plan.on_reaching(replay->plan.sink.self, replay);
+  tc_json_interpreter_flush(replay->json);
+  if (replay->plan.on_reaching) replay->plan.on_reaching(replay->plan.sink.self, &replay->trackers.slices);
   replay->plan.on_reaching = NULL;
 }
 
-TC_INLINE bool must_pause(const tc_replay *replay) {
-  return replay->plan.output && replay->plan.output->size >= TC_OUTPUT_CHUNK_BYTES;
-}
-
-static void resolve_event(tc_replay *replay, const tc_record *record) {
-  if (record->kind == TC_RECORD_TRACK_EVENT) {
-    tc_resolve_track_event(&replay->events, record);
-  } else if (record->kind == TC_RECORD_JSON_EVENT) {
-    tc_resolve_json_event(replay->json, record);
-  } else {
-    tc_memory_dumps_add(replay->dumps, record);
-  }
-}
+TC_INLINE bool must_pause(const tc_replay *replay) { return replay->output->size >= TC_OUTPUT_CHUNK_BYTES; }
 
 // Returns false at the end of the lane.
 static bool read_some(tc_replay *replay) {
@@ -92,19 +93,15 @@ static bool read_some(tc_replay *replay) {
     if (!tc_store_next(store, &record)) return false;
     replay->records_read++;
     if (TC_UNLIKELY(replay->plan.on_reaching) && record.ts_ns >= replay->plan.reach_ns) announce_reaching(replay);
-    if (replay->kernel) {
-      tc_kernel_resolve(replay->kernel, &record);
-    } else {
-      resolve_event(replay, &record);
-    }
+    interpret(replay, &record);
   }
   return true;
 }
 
 static bool finish_one(tc_replay *replay) {
-  if (replay->stage == FINISHING_SLICES) return tc_slices_finish_one(&replay->slices);
+  if (replay->stage == FINISHING_SLICES) return tc_slices_finish_one(&replay->trackers.slices);
   replay->points_linked++;
-  return replay->events.flows && tc_flows_link_one(replay->events.flows);
+  return tc_flows_link_one(replay->trackers.flows);
 }
 
 tc_step tc_replay_step(tc_replay *replay) {
@@ -113,8 +110,8 @@ tc_step tc_replay_step(tc_replay *replay) {
   if (replay->stage == READING) {
     if (read_some(replay) || tc_failed(replay->trace->ctx)) return TC_STEP_BUSY;
     announce_reaching(replay);
-    if (replay->dumps) tc_memory_dumps_flush(replay->dumps);
-    if (replay->kernel && !replay->trace->has_identities) tc_settle_identities(&replay->kernel->tracker);
+    tc_memory_dumps_flush(replay->dumps);
+    if (!replay->trace->has_identities) tc_settle_identities(&replay->trackers.threads);
     replay->stage = FINISHING_SLICES;
     return TC_STEP_BUSY;
   }
@@ -128,12 +125,8 @@ static double fraction(uint64_t done, uint64_t total) { return done < total ? (d
 
 double tc_replay_progress(const tc_replay *replay) {
   double read = fraction(replay->records_read, replay->trace->lanes[replay->plan.lane]->count);
-  if (replay->kernel) return read;
+  if (replay->plan.lane == TC_LANE_SYSTEM) return read;
   double linked =
       replay->stage < LINKING_FLOWS ? 0 : fraction(replay->points_linked, replay->trace->flow_points->count);
   return read * (1 - SHARE_OF_FLOWS) + linked * SHARE_OF_FLOWS;
-}
-
-void tc_replay_each_open(tc_replay *replay, void (*visit)(void *self, tc_slice *slice), void *self) {
-  tc_slices_each_open(&replay->slices, visit, self);
 }

@@ -1,31 +1,64 @@
-// An output format is a list of parts, each of them text of its own or a replay. pipeline/convert.c runs them in turn.
+// A consumer of the timeline, such as an output format or the SQL tables, is a list of parts. Each part is a replay
+// into a sink, or work of its own. pipeline/driver.c runs them in turn.
 #pragma once
 
-#include "pipeline/replay.h"
 #include "timeline/cut/selection.h"
+#include "timeline/slices.h"
+
+// What a replay derives besides the events that were recorded. What nobody wants is not worked out.
+typedef struct {
+  // Slices and counters from atrace markers.
+  bool markers;
+  // A slice on a CPU for each run of a thread. Not in the first replay, when the threads' names are not final.
+  bool runs;
+  // Samples from kernel events: a bit for each tc_hardware_counter.
+  uint32_t hardware;
+  // Unless NULL, this counts the kernel events that give none of the above.
+  const tc_anomaly *underived;
+  // The `meaning` of each kernel event.
+  bool meanings;
+  // Nothing of an event that has a verbatim text but that text. It then comes as a tc_json_only_event.
+  bool only_verbatim;
+} tc_wants;
+
+typedef struct {
+  tc_lane lane;
+  tc_sink sink;
+  tc_wants wants;
+  // The lane's memory may be freed afterwards.
+  bool is_last_of_lane;
+  // Unless NULL, called once with `sink.self`, just before the first record at or after `reach_ns`, or at the end.
+  void (*on_reaching)(void *self, tc_slices *open);
+  int64_t reach_ns;
+} tc_replay_plan;
+
+typedef struct {
+  // Does piece number `index`, from 0, which should be small. Returns whether there are more.
+  bool (*write)(void *self, uint32_t index);
+  // Or: fills in the plan. Returns false if this trace needs no such replay.
+  bool (*plan)(void *self, tc_replay_plan *plan);
+  // Each piece takes a whole step.
+  bool has_big_pieces;
+} tc_part;
 
 typedef struct {
   tc_trace *trace;
   tc_buf *out;
   const tc_selection *selection;
-  bool is_portable;
+  // What the consumer's owner gave to the driver.
+  void *context;
   // The parts are being run only to learn their size, and will be run again.
   bool is_measuring;
-} tc_write_setup;
+} tc_consumer_setup;
 
 typedef struct {
-  // Writes piece number `index`, from 0, which should be small. Returns whether there are more.
-  bool (*write)(void *self, uint32_t index);
-  // Or: fills in the lane, sink and what to resolve. Returns false if this trace needs no such replay.
-  bool (*plan)(void *self, tc_replay_plan *plan);
-} tc_part;
-
-typedef struct {
+  // False if it takes only the system lane.
   bool wants_events;
-  // Once the trace has its identities. `setup` lasts as long as the job.
-  void *(*create)(const tc_write_setup *setup);
+  // It needs the final names and processes of all threads before its first event. If not, its first part must be a
+  // replay of the system lane, which settles them.
+  bool needs_identities;
+  // Once the trace is loaded. `setup` lasts as long as the job.
+  void *(*create)(const tc_consumer_setup *setup);
   // They end with one that is empty.
   const tc_part *parts;
-} tc_writer;
-
-extern const tc_writer tc_writer_json, tc_writer_systrace;
+} tc_consumer;

@@ -2,16 +2,16 @@
 
 // A point in the store is this, a text for the name and a text for the category. Its kind is its action.
 typedef struct {
-  int64_t ts_ns, tid;
-  int32_t pid;
-  uint32_t track, thread, process, handle;
-  bool is_named, is_hidden;
+  tc_arrow_end slice;
+  bool is_named, is_in_verbatim;
 } stored_point;
 
+// The points that wait on one stack form a list, and so do the spare ones. They are numbered from 1.
 typedef struct {
   tc_flow_point point;
-  // The number of the next one on its stack, or on the list of spare ones; and, in the first, that of the last.
-  uint32_t next, last;
+  uint32_t next;
+  // Only in the first of a stack's list.
+  uint32_t last;
 } deferred_point;
 
 // The slice that a flow's id stands for.
@@ -55,18 +55,8 @@ void tc_flows_destroy(tc_flows *flows) {
 
 void tc_flows_add(tc_flows *flows, const tc_flow_point *point, const tc_slice *slice) {
   if (!slice || !flows->sink.arrow) return;
-  const tc_place *place = &slice->place;
-  stored_point stored;
-  memset(&stored, 0, sizeof stored);
-  stored.ts_ns = slice->ts_ns;
-  stored.tid = place->tid;
-  stored.pid = place->pid;
-  stored.track = place->track;
-  stored.thread = place->thread;
-  stored.process = place->process;
-  stored.handle = slice->handle;
-  stored.is_named = point->is_named;
-  stored.is_hidden = point->is_hidden || place->thread == TC_NONE;
+  stored_point stored = {
+      {slice->start.ts_ns, slice->place, slice->row, slice->handle}, point->is_named, point->is_in_verbatim};
   tc_text name = point->is_named ? point->name : slice->name,
           category = point->is_named ? point->category : slice->category;
   // The seed is fixed, since the keys decide the order of the arrows.
@@ -78,26 +68,41 @@ void tc_flows_add(tc_flows *flows, const tc_flow_point *point, const tc_slice *s
   tc_store_commit(store, (int64_t)key, point->action, tc_text_encode(tc_text_encode(at, name), category));
 }
 
+static deferred_point *deferred_at(const tc_flows *flows, uint32_t number) {
+  return &flows->deferred.items[number - 1];
+}
+
+// The number of a spare or new entry, or 0 when out of memory.
+static uint32_t take_spare(tc_flows *flows) {
+  uint32_t number = flows->spare_deferred;
+  if (!number) return TC_VEC_PUSH(flows->trace->ctx, &flows->deferred, (deferred_point){0}) ? flows->deferred.count : 0;
+  flows->spare_deferred = deferred_at(flows, number)->next;
+  return number;
+}
+
 void tc_flows_defer(tc_flows *flows, const tc_flow_point *point, const tc_stack *stack) {
   tc_trace *trace = flows->trace;
   uint32_t *first = tc_map_entry(trace->ctx, &flows->deferred_by_stack, stack->key, stack->subkey);
-  if (!first || (!flows->spare_deferred && !TC_VEC_PUSH(trace->ctx, &flows->deferred, (deferred_point){0}))) return;
-  uint32_t number = flows->spare_deferred ? flows->spare_deferred : flows->deferred.count;
-  deferred_point *points = flows->deferred.items, *added = &points[number - 1];
-  flows->spare_deferred = added->next;
+  uint32_t number = first ? take_spare(flows) : 0;
+  if (!number) return;
+  deferred_point *added = deferred_at(flows, number);
   *added = (deferred_point){*point};
+  // The point outlives its record, so its texts move to the pool.
   added->point.name = tc_trace_pooled(trace, tc_trace_intern(trace, point->name.str));
   added->point.category = tc_trace_pooled(trace, tc_trace_intern(trace, point->category.str));
-  if (*first) points[points[*first - 1].last - 1].next = number;
-  if (!*first) *first = number;
-  points[*first - 1].last = number;
+  if (*first) {
+    deferred_at(flows, deferred_at(flows, *first)->last)->next = number;
+  } else {
+    *first = number;
+  }
+  deferred_at(flows, *first)->last = number;
 }
 
 void tc_flows_meet(tc_flows *flows, uint64_t stack_key, uint64_t stack_subkey, const tc_slice *slice) {
   uint32_t number = slice ? tc_map_get(&flows->deferred_by_stack, stack_key, stack_subkey) : 0;
   if (number) tc_map_remove(&flows->deferred_by_stack, stack_key, stack_subkey);
   while (number) {
-    deferred_point *waiting = &flows->deferred.items[number - 1];
+    deferred_point *waiting = deferred_at(flows, number);
     tc_flows_add(flows, &waiting->point, slice);
     uint32_t next = waiting->next;
     waiting->next = flows->spare_deferred;
@@ -106,17 +111,12 @@ void tc_flows_meet(tc_flows *flows, uint64_t stack_key, uint64_t stack_subkey, c
   }
 }
 
-static tc_arrow_end end_of(const stored_point *point) {
-  return (tc_arrow_end){
-      point->ts_ns, {point->track, point->thread, point->process, point->pid, point->tid}, point->handle};
-}
-
 static void draw(tc_flows *flows, const remembered *known, const stored_point *point, tc_str texts) {
-  bool is_backwards = point->ts_ns < known->point.ts_ns;
+  bool is_backwards = point->slice.ts_ns < known->point.slice.ts_ns;
   tc_cursor cursor = tc_cursor_over(is_backwards ? texts : tc_buf_view(&known->texts));
-  tc_arrow arrow = {.from = end_of(is_backwards ? point : &known->point),
-                    .to = end_of(is_backwards ? &known->point : point),
-                    .is_drawn = !point->is_hidden && !known->point.is_hidden,
+  tc_arrow arrow = {.from = is_backwards ? point->slice : known->point.slice,
+                    .to = is_backwards ? known->point.slice : point->slice,
+                    .is_in_verbatim = point->is_in_verbatim || known->point.is_in_verbatim,
                     .number = ++flows->arrow_count};
   arrow.name = tc_text_decode(flows->trace, &cursor).str;
   arrow.category = tc_text_decode(flows->trace, &cursor).str;

@@ -20,11 +20,12 @@ typedef enum {
 typedef struct {
   tc_flow_action action;
   uint64_t id;
-  // Phases s, t and f: the flow is told by this name and category too, and its arrows carry them.
+  // The flow has a name and a category of its own, which tell it apart together with its id. The arrows of any other
+  // flow go by those of the slice that they start from.
   bool is_named;
   tc_text name, category;
-  // The input spells the arrow out itself, or the slice is on no thread's track.
-  bool is_hidden;
+  // As for an arrow.
+  bool is_in_verbatim;
 } tc_flow_point;
 
 typedef struct tc_flows tc_flows;

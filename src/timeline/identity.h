@@ -17,8 +17,6 @@ typedef struct {
   int64_t start_ns, end_ns;
   bool has_sort_index;
   int32_t sort_index;
-  // What JSON calls it: a made-up negative number if an earlier thread has the tid.
-  int64_t written_tid;
 
   // Above 0 if it has a name, which may be empty.
   uint8_t name_rank;
@@ -49,7 +47,6 @@ typedef struct {
   int64_t start_ns, end_ns;
   bool has_sort_index;
   int32_t sort_index;
-  int32_t written_pid;
 
   // The tracker's own.
   uint8_t name_rank;

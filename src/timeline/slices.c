@@ -72,19 +72,20 @@ static tc_open_slice *push(tc_slices *slices, tc_stack *stack, const tc_slice *s
     if (!TC_VEC_PUSH(ctx, &stack->slots, (tc_open_slice){0})) return NULL;
   }
   tc_open_slice *open = &stack->slots.items[stack->depth];
+  // An assignment would become memory.copy, which leaves the compiled code.
   tc_copy((uint8_t *)&open->slice, (const uint8_t *)slice, sizeof *slice);
   open->is_complete = is_complete;
   tc_slice *copy = &open->slice;
   if (is_complete) copy->args = copy->verbatim = (tc_str){0};
   size_t size = (copy->name.id ? 0 : copy->name.str.size) + (copy->category.id ? 0 : copy->category.str.size) +
-                copy->id_scope.size + copy->args.size + copy->verbatim.size;
+                copy->cookie.scope.size + copy->args.size + copy->verbatim.size;
   if (size > open->capacity) {
     uint8_t *bytes = tc_resize(ctx, open->bytes, size + size / 4, 1);
     if (!bytes) return NULL;
     open->bytes = bytes;
     open->capacity = size + size / 4;
   }
-  uint8_t *at = keep(keep(keep(open->bytes, &copy->args), &copy->id_scope), &copy->verbatim);
+  uint8_t *at = keep(keep(keep(open->bytes, &copy->args), &copy->cookie.scope), &copy->verbatim);
   if (!copy->name.id) at = keep(at, &copy->name.str);
   if (!copy->category.id) keep(at, &copy->category.str);
   nest(stack, copy);
@@ -94,7 +95,7 @@ static tc_open_slice *push(tc_slices *slices, tc_stack *stack, const tc_slice *s
 }
 
 const tc_slice *tc_slices_begin(tc_slices *slices, tc_stack *stack, const tc_slice *slice) {
-  drop_expired(slices, stack, slice->ts_ns);
+  drop_expired(slices, stack, slice->start.ts_ns);
   if (stack->depth == TC_MAX_SLICE_DEPTH) {
     stack->excess++;
     tc_count(slices->trace->ctx, &TOO_DEEP);
@@ -111,7 +112,7 @@ TC_INLINE bool fits(const tc_open_slice *open, tc_str name, tc_str category) {
 }
 
 TC_INLINE void give_end(tc_slices *slices, const tc_slice *slice, const tc_slice_end *end) {
-  slices->trace->last_slice_end_ns = TC_MAX(slices->trace->last_slice_end_ns, end->ts_ns);
+  slices->trace->last_slice_end_ns = TC_MAX(slices->trace->last_slice_end_ns, end->at.ts_ns);
   if (slices->sink.end) slices->sink.end(slices->sink.self, slice, end);
 }
 
@@ -129,7 +130,8 @@ const tc_slice *tc_slices_end(tc_slices *slices, tc_stack *stack, tc_str name, t
     return NULL;
   }
   for (; stack->depth > depth; pop(slices, stack)) {
-    if (!top_of(stack)->is_complete) give_end(slices, &top_of(stack)->slice, &(tc_slice_end){.ts_ns = end->ts_ns});
+    if (!top_of(stack)->is_complete)
+      give_end(slices, &top_of(stack)->slice, &(tc_slice_end){.at.ts_ns = end->at.ts_ns});
   }
   const tc_slice *ended = &top_of(stack)->slice;
   give_end(slices, ended, end);
@@ -138,23 +140,27 @@ const tc_slice *tc_slices_end(tc_slices *slices, tc_stack *stack, tc_str name, t
   return ended;
 }
 
+const tc_slice *tc_slices_end_at(tc_slices *slices, tc_stack *stack, int64_t ts_ns) {
+  return tc_slices_end(slices, stack, TC_STR(""), TC_STR(""), &(tc_slice_end){.at.ts_ns = ts_ns});
+}
+
 const tc_slice *tc_slices_complete(tc_slices *slices, tc_stack *stack, tc_slice *slice, const tc_slice_end *end) {
-  drop_expired(slices, stack, slice->ts_ns);
+  drop_expired(slices, stack, slice->start.ts_ns);
   nest(stack, slice);
   if (slices->sink.begin) slices->sink.begin(slices->sink.self, slice);
   give_end(slices, slice, end);
   tc_open_slice *open = stack->depth < TC_MAX_SLICE_DEPTH ? push(slices, stack, slice, true) : NULL;
-  if (open) open->end_ns = end->ts_ns;
+  if (open) open->end_ns = end->at.ts_ns;
   return slice;
 }
 
 const tc_slice *tc_slices_instant(tc_slices *slices, tc_stack *stack, tc_slice *slice) {
   if (stack) {
-    drop_expired(slices, stack, slice->ts_ns);
+    drop_expired(slices, stack, slice->start.ts_ns);
     nest(stack, slice);
     forget_if_empty(slices, stack);
   }
-  slices->trace->last_slice_end_ns = TC_MAX(slices->trace->last_slice_end_ns, slice->ts_ns);
+  slices->trace->last_slice_end_ns = TC_MAX(slices->trace->last_slice_end_ns, slice->start.ts_ns);
   if (slices->sink.instant) slices->sink.instant(slices->sink.self, slice);
   return slice;
 }
@@ -194,11 +200,4 @@ void tc_slices_free(tc_slices *slices) {
   TC_VEC_FREE(ctx, &slices->stacks);
   TC_VEC_FREE(ctx, &slices->spare_stacks);
   tc_map_free(ctx, &slices->by_key);
-}
-
-tc_place tc_place_of(const tc_trace *trace, uint32_t track, uint32_t thread, uint32_t process) {
-  const tc_identities *ids = &trace->identities;
-  if (thread != TC_NONE) process = ids->threads.items[thread].process;
-  int32_t pid = process == TC_NONE ? 0 : ids->processes.items[process].written_pid;
-  return (tc_place){track, thread, process, pid, thread == TC_NONE ? pid : ids->threads.items[thread].written_tid};
 }

@@ -1,4 +1,4 @@
-// Pairs begins with ends, on any number of stacks, and tells the writer. It keeps each open slice, with its args.
+// Pairs begins with ends, on any number of stacks, and tells the sink. It keeps each open slice, with its args.
 #pragma once
 
 #include "timeline/trace.h"
@@ -45,12 +45,14 @@ static inline uint64_t tc_stack_hash(tc_str text, uint64_t seed) { return tc_str
 // NULL when out of memory.
 TC_MUST_CHECK tc_stack *tc_slices_stack(tc_slices *slices, uint64_t key, uint64_t subkey);
 
-// These fill in the slice's depth and parent, and return it as the writer left it, until the next call; or NULL if
+// These fill in the slice's depth and parent, and return it as the sink left it, until the next call; or NULL if
 // the event was dropped, which is counted.
 const tc_slice *tc_slices_begin(tc_slices *slices, tc_stack *stack, const tc_slice *slice);
 // Ends the innermost slice that fits, and those inside it. An empty name or category fits any.
 const tc_slice *tc_slices_end(tc_slices *slices, tc_stack *stack, tc_str name, tc_str category,
                               const tc_slice_end *end);
+// Ends the innermost slice, with nothing more to say of it than the time.
+const tc_slice *tc_slices_end_at(tc_slices *slices, tc_stack *stack, int64_t ts_ns);
 const tc_slice *tc_slices_complete(tc_slices *slices, tc_stack *stack, tc_slice *slice, const tc_slice_end *end);
 // `stack` may be NULL.
 const tc_slice *tc_slices_instant(tc_slices *slices, tc_stack *stack, tc_slice *slice);
@@ -62,6 +64,3 @@ void tc_slices_each_open(tc_slices *slices, void (*visit)(void *self, tc_slice *
 // Reports the missing ends of one more stack. False when there are no more.
 bool tc_slices_finish_one(tc_slices *slices);
 void tc_slices_free(tc_slices *slices);
-
-// The place of an event on a thread, or else in a process. Either may be TC_NONE.
-tc_place tc_place_of(const tc_trace *trace, uint32_t track, uint32_t thread, uint32_t process);

@@ -28,36 +28,32 @@ uint32_t tc_trace_add_track(tc_trace *trace, tc_track_kind kind) {
   return TC_VEC_PUSH(trace->ctx, &trace->tracks, track) ? trace->tracks.count - 1 : TC_NONE;
 }
 
-uint32_t tc_trace_named_track(tc_trace *trace, uint16_t group, tc_track_kind kind, uint32_t process, tc_str name) {
-  uint32_t name_id = tc_trace_intern(trace, name);
-  uint32_t *entry =
-      tc_map_entry(trace->ctx, &trace->track_by_key, (uint64_t)process << 32 | name_id, (uint64_t)group << 8 | kind);
+// A new track has `name` and `process`. Two tracks are the same if their groups, kinds and keys are.
+static uint32_t keyed_track(tc_trace *trace, tc_track_group group, tc_track_kind kind, uint64_t key, uint32_t name,
+                            uint32_t process) {
+  uint32_t *entry = tc_map_entry(trace->ctx, &trace->track_by_key, key, (uint64_t)group << 8 | kind);
   if (!entry) return TC_NONE;
   if (*entry) return *entry;
   uint32_t index = tc_trace_add_track(trace, kind);
   if (index == TC_NONE) return TC_NONE;
-  tc_track *track = &trace->tracks.items[index];
-  track->name = track->path = name_id;
-  track->has_path = true;
-  track->process = process;
+  trace->tracks.items[index].name = name;
+  trace->tracks.items[index].process = process;
   return *entry = index;
 }
 
-static void put_path(const tc_trace *trace, const tc_track *track, tc_buf *path) {
-  if (track->kind <= TC_TRACK_PROCESS) return;
-  if (track->parent != TC_NONE) put_path(trace, &trace->tracks.items[track->parent], path);
-  if (track->name && path->size) tc_buf_put_byte(path, '/');
-  tc_buf_put(path, tc_trace_string(trace, track->name));
+uint32_t tc_trace_named_track(tc_trace *trace, tc_track_group group, tc_track_kind kind, uint32_t process,
+                              tc_str name) {
+  uint32_t name_id = tc_trace_intern(trace, name);
+  return keyed_track(trace, group, kind, (uint64_t)process << 32 | name_id, name_id, process);
 }
 
-void tc_trace_need_path(tc_trace *trace, uint32_t track) {
-  tc_track *named = &trace->tracks.items[track];
-  if (named->has_path || named->is_broken) return;
-  tc_buf path = tc_buf_make(trace->ctx);
-  put_path(trace, named, &path);
-  named->path = tc_trace_intern(trace, tc_buf_view(&path));
-  named->has_path = true;
-  tc_buf_free(&path);
+uint32_t tc_trace_hardware_track(tc_trace *trace, tc_hardware_counter counter, uint32_t number) {
+  uint32_t index =
+      keyed_track(trace, TC_GROUP_HARDWARE, TC_TRACK_COUNTER, (uint64_t)counter << 32 | number, 0, TC_NONE);
+  if (index == TC_NONE) return TC_NONE;
+  trace->tracks.items[index].hardware = counter;
+  trace->tracks.items[index].hardware_number = number;
+  return index;
 }
 
 bool tc_trace_need_event_schema(tc_trace *trace) {

@@ -3,11 +3,30 @@
 
 #include "base/limits.h"
 #include "base/pool.h"
-#include "input/records.h"
 #include "timeline/events.h"
 #include "timeline/store/store.h"
 #include "wire/encode.h"
 #include "wire/schema.h"
+
+// Records are kept apart by what replays them.
+typedef enum {
+  // Kernel events, and all that bears on threads and processes.
+  TC_LANE_SYSTEM,
+  // Track events and memory dumps.
+  TC_LANE_EVENTS,
+  // Pieces of JSON text, all at time 0, that follow the events at the top level of the output: ,"key":value
+  TC_LANE_DOCUMENT,
+  TC_LANE_COUNT,
+} tc_lane;
+
+// What a text input has besides its events, kept as it was.
+typedef struct {
+  // Lines of kernel text that go before and after the events in every cut: comments and clock sync markers.
+  tc_buf header, footer;
+  // These parts of a JSON file are settled: the verbatim events, the document lane or those lines have them already,
+  // or the trace is to do without them. A writer that copies those adds none of its own.
+  bool settles_names, settles_metadata, settles_process_list, settles_header, settles_clock_sync;
+} tc_kept_text;
 
 typedef struct {
   uint32_t key;  // In the pool
@@ -24,7 +43,7 @@ typedef struct {
   tc_pool strings;
   size_t pooled_bytes;
   TC_VEC(tc_track) tracks;
-  // For tracks that resolvers make, so that each replay finds the same ones.
+  // For tracks that interpreters make, so that each replay finds the same ones.
   tc_map track_by_key;
   // As at the end of the trace, once a replay of the system lane has finished.
   tc_identities identities;
@@ -50,20 +69,11 @@ typedef struct {
   uint64_t unstored_events;
   // The span of the events, without descriptors and the like. INT64_MAX and INT64_MIN if there are none.
   int64_t first_ns, last_ns;
-  // What replays have met so far: the latest end of a slice, and a bit for each CPU that was given slices.
+  // What replays have met so far: the latest end of a slice, and a bit for each CPU that has switched tasks.
   int64_t last_slice_end_ns;
-  uint8_t cpus_with_slices[TC_MAX_CPUS / 8];
+  uint8_t scheduled_cpus[TC_MAX_CPUS / 8];
 
-  // Threads and processes keep their ids in JSON even if those were reused.
-  bool keeps_reused_ids;
-  // The input was JSON, so the JSON writer adds no names or members of its own.
-  bool is_from_json;
-  // The kernel text of the input has a clock sync marker of its own.
-  bool has_clock_sync;
-  // The replay goes uncut into the JSON writer, which needs nothing of a JSON event but its text.
-  bool only_copies_json;
-  // Lines of that text that go before and after the events in every cut: comments and clock sync markers.
-  tc_buf text_header, text_footer;
+  tc_kept_text kept_text;
 
   // Records whose clock has no route yet, and a number that changes with each packet: see input/perfetto/timed.h.
   tc_store *waiting;
@@ -74,11 +84,19 @@ tc_trace *tc_trace_create(tc_ctx *ctx, uint64_t memory_bytes);
 
 // The index of a new track that belongs to nothing, or TC_NONE when the job has failed.
 uint32_t tc_trace_add_track(tc_trace *trace, tc_track_kind kind);
-// The track of this kind, name and process (or TC_NONE), made if it is new. `group` keeps callers' tracks apart.
-uint32_t tc_trace_named_track(tc_trace *trace, uint16_t group, tc_track_kind kind, uint32_t process, tc_str name);
+// Keeps apart the tracks that different interpreters name.
+typedef enum { TC_GROUP_MARKER_NAME, TC_GROUP_MARKER_TRACK, TC_GROUP_JSON, TC_GROUP_HARDWARE } tc_track_group;
 
-// Sets the track's `path`, unless that has been done.
-void tc_trace_need_path(tc_trace *trace, uint32_t track);
+// The track of this kind, name and process (or TC_NONE), made if it is new.
+uint32_t tc_trace_named_track(tc_trace *trace, tc_track_group group, tc_track_kind kind, uint32_t process, tc_str name);
+// The same for a counter of the CPU or GPU with this number.
+uint32_t tc_trace_hardware_track(tc_trace *trace, tc_hardware_counter counter, uint32_t number);
+
+// The place of an event on a thread, or else in a process. Each may be TC_NONE.
+TC_INLINE tc_place tc_place_of(const tc_trace *trace, uint32_t track, uint32_t thread, uint32_t process) {
+  if (thread != TC_NONE) process = trace->identities.threads.items[thread].process;
+  return (tc_place){track, thread, process, .cpu = TC_NONE, .author = TC_NONE};
+}
 
 // Loads `event_schema`, unless it has been. False when the job has failed.
 bool tc_trace_need_event_schema(tc_trace *trace);

@@ -12,11 +12,16 @@ typedef enum {
   TC_TRACK_STATE,
 } tc_track_kind;
 
+// The counters that each CPU or GPU has one of.
+typedef enum { TC_NOT_HARDWARE, TC_CPU_FREQUENCY, TC_CPU_IDLE, TC_GPU_FREQUENCY } tc_hardware_counter;
+
 typedef struct {
   tc_track_kind kind;
-  // Ids in the trace's pool. `path` joins the names from the outermost child track down.
-  uint32_t name, path, categories, unit, description;
-  bool has_path;
+  // Ids in the trace's pool.
+  uint32_t name, categories, unit, description;
+  // Such a track has no name, but the number of its CPU or GPU.
+  tc_hardware_counter hardware;
+  uint32_t hardware_number;
   // Each may be TC_NONE. Several tracks of kind THREAD may stand for one thread.
   uint32_t parent, thread, process;
 

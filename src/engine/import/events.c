@@ -50,25 +50,6 @@ static void add_switch(table_sink *self, const tc_kernel_event *event) {
                             event->next_prio);
 }
 
-static void add_hardware_sample(table_sink *self, const tc_kernel_event *event, tc_hardware_counter counter,
-                                uint32_t unit_field, uint32_t value_field) {
-  uint32_t track =
-      tc_track_of_hardware(self->writer->tracks, counter, (uint32_t)tc_find_field(event->payload, unit_field).value);
-  tc_writer_add_sample(self->writer, event->ts_ns, track, (uint32_t)tc_find_field(event->payload, value_field).value);
-}
-
-static void add_counters(table_sink *self, const tc_kernel_event *event) {
-  if (event->number == PB_FtraceEvent_cpu_idle) {
-    add_hardware_sample(self, event, TC_CPU_IDLE, PB_CpuIdleFtraceEvent_cpu_id, PB_CpuIdleFtraceEvent_state);
-  } else if (event->number == PB_FtraceEvent_cpu_frequency) {
-    add_hardware_sample(self, event, TC_CPU_FREQUENCY, PB_CpuFrequencyFtraceEvent_cpu_id,
-                        PB_CpuFrequencyFtraceEvent_state);
-  } else if (event->number == PB_FtraceEvent_gpu_frequency) {
-    add_hardware_sample(self, event, TC_GPU_FREQUENCY, PB_GpuFrequencyFtraceEvent_gpu_id,
-                        PB_GpuFrequencyFtraceEvent_state);
-  }
-}
-
 static int64_t event_name(table_sink *self, const tc_kernel_event *event) {
   uint32_t number = event->number;
   tc_str name = event->name;
@@ -91,7 +72,6 @@ static void on_kernel_event(void *state, const tc_kernel_event *event) {
   tc_writer_note_time(self->writer, event->ts_ns);
   bool is_settled = event->ts_ns >= self->writer->trace->ftrace_settled_ns;
   if (event->kind == TC_KERNEL_SWITCH && is_settled && event->cpu < TC_MAX_CPUS) add_switch(self, event);
-  if (event->kind == TC_KERNEL_OTHER && !event->is_unsettled) add_counters(self, event);
   if (!self->keeps_ftrace_events) return;
   int64_t args = tc_arg_sets_add_kernel_event(self->tables->args, event);
   int64_t name = event_name(self, event);
@@ -103,16 +83,16 @@ static int64_t row_cell(uint32_t handle) { return handle ? (int64_t)handle - 1 :
 
 static void add_slice(table_sink *self, tc_slice *slice, int64_t dur) {
   tc_table_writer *writer = self->writer;
-  tc_writer_note_time(writer, slice->ts_ns);
-  if (slice->is_state) return;
+  tc_writer_note_time(writer, slice->start.ts_ns);
+  if (slice->variety == TC_STATE) return;
   int64_t name = tc_writer_name(writer, slice->name);
   int64_t category = tc_writer_name(writer, slice->category);
   int64_t track = tc_track_of_slice(writer->tracks, slice, name);
   int64_t args = tc_arg_sets_add_event(self->tables->args, slice->args);
-  int64_t thread_ts = slice->has_thread_ns ? slice->thread_ns : TC_NULL;
+  int64_t thread_ts = slice->start.has_thread_ns ? slice->start.thread_ns : TC_NULL;
   slice->handle =
-      1 + TC_ADD_ROW(self->tables, slice, slice->ts_ns, dur, track, category, name, slice->depth,
-                     row_cell(slice->parent_handle), args, thread_ts, slice->has_thread_ns && !dur ? 0 : TC_NULL);
+      1 + TC_ADD_ROW(self->tables, slice, slice->start.ts_ns, dur, track, category, name, slice->depth,
+                     row_cell(slice->parent_handle), args, thread_ts, slice->start.has_thread_ns && !dur ? 0 : TC_NULL);
 }
 
 static void on_begin(void *self, tc_slice *slice) { add_slice(self, slice, -1); }
@@ -122,12 +102,12 @@ static void on_end(void *state, const tc_slice *slice, const tc_slice_end *end) 
   table_sink *self = state;
   tc_tables *tables = self->tables;
   if (end->is_missing) return;
-  tc_writer_note_time(self->writer, end->ts_ns);
+  tc_writer_note_time(self->writer, end->at.ts_ns);
   if (!slice->handle) return;
   uint32_t row = slice->handle - 1;
-  TC_SET_CELL(tables, slice, dur, row, tc_wrapping_sub(end->ts_ns, slice->ts_ns));
-  if (slice->has_thread_ns && end->has_thread_ns) {
-    TC_SET_CELL(tables, slice, thread_dur, row, tc_wrapping_sub(end->thread_ns, slice->thread_ns));
+  TC_SET_CELL(tables, slice, dur, row, tc_wrapping_sub(end->at.ts_ns, slice->start.ts_ns));
+  if (slice->start.has_thread_ns && end->at.has_thread_ns) {
+    TC_SET_CELL(tables, slice, thread_dur, row, tc_wrapping_sub(end->at.thread_ns, slice->start.thread_ns));
   }
   if (!end->args.size) return;
   int64_t args = tc_arg_sets_add_end(tables->args, TC_GET_CELL(tables, slice, arg_set_id, row), end->args);
@@ -136,7 +116,8 @@ static void on_end(void *state, const tc_slice *slice, const tc_slice_end *end) 
 
 static void on_sample(void *state, const tc_sample *sample) {
   tc_table_writer *writer = ((table_sink *)state)->writer;
-  tc_writer_add_sample(writer, sample->ts_ns, tc_track_of_sample(writer->tracks, sample), sample->value);
+  if (sample->is_unsettled) return;
+  tc_writer_add_sample(writer, sample->ts_ns, tc_track_of_counter(writer->tracks, sample->place.track), sample->value);
 }
 
 static void on_arrow(void *state, const tc_arrow *arrow) {

@@ -1,4 +1,4 @@
-// Reads a trace of any format into tables: the converter's pipeline, with the tables as its writer.
+// Reads a trace of any format into tables: the tables are a consumer of the converter's driver.
 // Feed it and step it, as a job is. It keeps all records in memory, and needs no clean-up: the context frees all.
 #pragma once
 

@@ -89,8 +89,10 @@ static void read_polled_frequencies(tc_packet_rows *self, tc_str sys_stats, int6
     tc_values values = tc_values_of(&field, TC_WIRE_VARINT);
     for (uint64_t value; *unit < TC_MAX_CPUS && tc_values_next(&values, &value);) {
       uint32_t track =
-          tc_track_of_hardware(self->writer->tracks, is_cpu ? TC_CPU_FREQUENCY : TC_GPU_FREQUENCY, (*unit)++);
-      tc_writer_add_sample(self->writer, ts_ns, track, (double)value * (is_cpu ? 1 : 1000));
+          tc_trace_hardware_track(self->writer->trace, is_cpu ? TC_CPU_FREQUENCY : TC_GPU_FREQUENCY, (*unit)++);
+      if (track == TC_NONE) return;
+      tc_writer_add_sample(self->writer, ts_ns, tc_track_of_counter(self->writer->tracks, track),
+                           (double)value * (is_cpu ? 1 : 1000));
     }
   }
 }

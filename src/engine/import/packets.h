@@ -4,7 +4,7 @@
 
 #include "engine/import/stats.h"
 #include "engine/import/writer.h"
-#include "pipeline/load.h"
+#include "input/decoder.h"
 
 typedef struct tc_packet_rows tc_packet_rows;
 

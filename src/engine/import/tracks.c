@@ -2,18 +2,16 @@
 
 // What a row stands for, and what its `subject` is.
 typedef enum {
-  FOR_TRACK,     // One of the trace's
-  FOR_THREAD,    // A thread's own stack, which markers and any number of the trace's tracks may share
-  FOR_PROCESS,   // A process
-  FOR_ASYNC,     // A process or TC_NONE: its async slices of one name that the input puts on no track
-  FOR_HARDWARE,  // A CPU or GPU
+  FOR_TRACK,    // One of the trace's
+  FOR_THREAD,   // A thread's own stack, which markers and any number of the trace's tracks may share
+  FOR_PROCESS,  // A process
+  FOR_ASYNC,    // A process or TC_NONE: its async slices of one name that the input puts on no track
 } row_kind;
 
 typedef struct {
   row_kind kind;
   uint32_t subject;
-  // The name's id, or the tc_hardware_counter.
-  uint32_t detail;
+  uint32_t name;
 } track_row;
 
 static const struct {
@@ -37,13 +35,13 @@ tc_track_rows *tc_track_rows_create(tc_trace *trace, tc_tables *tables) {
   return self;
 }
 
-static uint32_t need_row(tc_track_rows *self, row_kind kind, uint32_t subject, uint32_t detail) {
+static uint32_t need_row(tc_track_rows *self, row_kind kind, uint32_t subject, uint32_t name) {
   uint64_t key = (uint64_t)kind << 32 | subject;
-  uint32_t number = tc_map_get(&self->number_by_key, key, detail);
+  uint32_t number = tc_map_get(&self->number_by_key, key, name);
   if (number) return number - 1;
   tc_ctx *ctx = self->trace->ctx;
-  if (!TC_VEC_PUSH(ctx, &self->rows, (track_row){kind, subject, detail})) return 0;
-  tc_map_set(ctx, &self->number_by_key, key, detail, self->rows.count);
+  if (!TC_VEC_PUSH(ctx, &self->rows, (track_row){kind, subject, name})) return 0;
+  tc_map_set(ctx, &self->number_by_key, key, name, self->rows.count);
   return self->rows.count - 1;
 }
 
@@ -63,20 +61,13 @@ uint32_t tc_track_of_slice(tc_track_rows *self, const tc_slice *slice, int64_t n
     const tc_track *track = &self->trace->tracks.items[place->track];
     if (track->kind != TC_TRACK_THREAD || track->has_own_stack) return row_of_track(self, place->track);
   }
-  if (slice->instant_scope == 'g') return row_of_track(self, 0);
-  if (slice->instant_scope == 'p' && place->process != TC_NONE) return need_row(self, FOR_PROCESS, place->process, 0);
-  bool is_on_thread = slice->phase == 'X' || slice->phase == 'I' || slice->phase == 'R';
-  if (is_on_thread && place->thread != TC_NONE) return need_row(self, FOR_THREAD, place->thread, 0);
+  if (slice->row == TC_ON_TRACE) return row_of_track(self, 0);
+  if (slice->row == TC_ON_PROCESS && place->process != TC_NONE) return need_row(self, FOR_PROCESS, place->process, 0);
+  if (slice->row == TC_ON_THREAD && place->thread != TC_NONE) return need_row(self, FOR_THREAD, place->thread, 0);
   return need_row(self, FOR_ASYNC, place->process, name == TC_NULL ? 0 : (uint32_t)name);
 }
 
-uint32_t tc_track_of_sample(tc_track_rows *self, const tc_sample *sample) {
-  return need_row(self, FOR_TRACK, sample->place.track, 0);
-}
-
-uint32_t tc_track_of_hardware(tc_track_rows *self, tc_hardware_counter counter, uint32_t unit_id) {
-  return need_row(self, FOR_HARDWARE, unit_id, counter);
-}
+uint32_t tc_track_of_counter(tc_track_rows *self, uint32_t track) { return need_row(self, FOR_TRACK, track, 0); }
 
 // The cells that the tables share, in their order, and room for the owner's.
 enum { ID, NAME, TYPE, PARENT_ID, TRACK_CELLS, UNIT = TRACK_CELLS, DESCRIPTION, COUNTER_CELLS, MAX_CELLS };
@@ -86,13 +77,13 @@ static void add_to_subset(tc_tables *tables, tc_table_id table, int64_t *cells, 
   tc_tables_add_row(tables, table, cells, shared_cells + 1);
 }
 
-static void write_hardware(tc_tables *tables, track_row row, int64_t *cells) {
-  cells[NAME] = tc_text_cell(tables, tc_str_of(HARDWARE[row.detail].name));
-  cells[TYPE] = tc_text_cell(tables, tc_str_of(HARDWARE[row.detail].type));
-  cells[UNIT] = tc_name_cell(tables, tc_str_of(HARDWARE[row.detail].unit));
+static void write_hardware(tc_tables *tables, const tc_track *track, int64_t *cells) {
+  cells[NAME] = tc_text_cell(tables, tc_str_of(HARDWARE[track->hardware].name));
+  cells[TYPE] = tc_text_cell(tables, tc_str_of(HARDWARE[track->hardware].type));
+  cells[UNIT] = tc_name_cell(tables, tc_str_of(HARDWARE[track->hardware].unit));
   tc_tables_add_row(tables, TC_TABLE_counter_track, cells, COUNTER_CELLS);
-  tc_table_id subset = row.detail == TC_GPU_FREQUENCY ? TC_TABLE_gpu_counter_track : TC_TABLE_cpu_counter_track;
-  add_to_subset(tables, subset, cells, COUNTER_CELLS, row.subject);
+  tc_table_id subset = track->hardware == TC_GPU_FREQUENCY ? TC_TABLE_gpu_counter_track : TC_TABLE_cpu_counter_track;
+  add_to_subset(tables, subset, cells, COUNTER_CELLS, track->hardware_number);
 }
 
 static void write_track(tc_track_rows *self, const tc_track *track, int64_t *cells) {
@@ -125,15 +116,16 @@ static void write_row(tc_track_rows *self, uint32_t id) {
   tc_tables *tables = self->tables;
   track_row row = self->rows.items[id];
   int64_t cells[MAX_CELLS] = {id, TC_NULL, tc_text_cell(tables, TC_STR("slice")), TC_NULL, TC_NULL, TC_NULL};
-  if (row.kind == FOR_HARDWARE) {
-    write_hardware(tables, row, cells);
-  } else if (row.kind == FOR_TRACK) {
-    write_track(self, &self->trace->tracks.items[row.subject], cells);
+  const tc_track *track = row.kind == FOR_TRACK ? &self->trace->tracks.items[row.subject] : NULL;
+  if (track && track->hardware) {
+    write_hardware(tables, track, cells);
+  } else if (track) {
+    write_track(self, track, cells);
   } else if (row.kind == FOR_THREAD) {
     cells[TYPE] = tc_text_cell(tables, TC_STR("thread_execution"));
     add_to_subset(tables, TC_TABLE_thread_track, cells, TRACK_CELLS, row.subject);
   } else {
-    cells[NAME] = tc_pooled_cell(row.detail);
+    cells[NAME] = tc_pooled_cell(row.name);
     if (row.subject != TC_NONE) add_to_subset(tables, TC_TABLE_process_track, cells, TRACK_CELLS, row.subject);
   }
   tc_tables_add_row(tables, TC_TABLE_track, cells + NAME, TRACK_CELLS - NAME);

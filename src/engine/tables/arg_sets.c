@@ -136,7 +136,7 @@ static void expand_event(tc_arg_sets *sets, tc_cursor *set, tc_arg_list *list) {
   sets->printed.size = 0;
   tc_args_print(sets->printer, &sets->printed, args, end_args, TC_STR(""));
   const char *text = tc_buf_c_string(&sets->printed);
-  tc_str prefix = sets->trace->is_from_json ? TC_STR("args") : TC_STR("");
+  tc_str prefix = sets->trace->kept_text.settles_names ? TC_STR("args") : TC_STR("");
   if (!tc_failed(sets->trace->ctx)) tc_arg_list_add_tree(list, prefix, tc_str_of(text));
 }
 

@@ -5,8 +5,8 @@
 static const tc_anomaly NO_TIME = {"json_event_without_time",
                                    "JSON events without a valid ts, copied but not put on the timeline"};
 
-// For ids that are names, as PyTorch has them, or too large. They count down from here.
-enum { FIRST_MADE_UP_ID = TC_CPUS_PID - 1 };
+// For ids that are names, as PyTorch has them, or too large. They count down from here, far from any real id.
+enum { FIRST_MADE_UP_ID = INT32_MAX - 1 };
 
 void tc_text_input_add_owner(tc_text_input *self, const tc_owner_record *owner) {
   tc_store *store = self->trace->lanes[TC_LANE_SYSTEM];

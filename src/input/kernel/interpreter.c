@@ -1,10 +1,9 @@
 #include "input/kernel/interpreter.h"
 
 #include "fields.h"
-#include "input/kernel/cpu_tracks.h"
+#include "input/kernel/hardware.h"
 #include "input/kernel/markers.h"
-#include "input/perfetto/descriptions.h"
-#include "input/text/interpreters.h"
+#include "input/kernel/runs.h"
 
 static const tc_anomaly BEFORE_START = {"ftrace_before_start",
                                         "kernel events from before the recording was fully running, dropped"};
@@ -14,14 +13,14 @@ static const tc_anomaly UNKNOWN_EVENT = {"unknown_ftrace_event", "kernel events 
 
 enum { CLONE_THREAD = 0x10000, F2FS_PHASE_FINISH_BLOCK_OPS = 1 };
 
-TC_INLINE void emit(tc_kernel *kernel, const tc_kernel_event *event, bool is_marker) {
-  tc_trace *trace = kernel->trace;
+TC_INLINE void emit(tc_trackers *trackers, const tc_kernel_event *event, bool is_derived) {
+  tc_trace *trace = trackers->trace;
   if (!trace->has_identities) {
     trace->has_kernel_events = true;
     tc_trace_note_time(trace, event->ts_ns);
   }
-  if (kernel->resolves_cpus && !is_marker) tc_resolve_cpu_event(kernel, event);
-  if (kernel->sink.kernel_event) kernel->sink.kernel_event(kernel->sink.self, event);
+  if (trackers->wants.underived && !is_derived) tc_count(trace->ctx, trackers->wants.underived);
+  if (trackers->sink.kernel_event) trackers->sink.kernel_event(trackers->sink.self, event);
 }
 
 TC_INLINE uint32_t look_up_and_name(tc_tracker *tracker, int32_t tid, uint32_t name) {
@@ -30,34 +29,37 @@ TC_INLINE uint32_t look_up_and_name(tc_tracker *tracker, int32_t tid, uint32_t n
   return thread;
 }
 
-TC_INLINE void note_running(tc_kernel *kernel, const tc_kernel_event *event) {
+TC_INLINE void finish_switch(tc_kernel *kernel, const tc_kernel_event *event) {
+  tc_trackers *trackers = kernel->trackers;
   kernel->running[event->cpu].is_known = true;
   kernel->running[event->cpu].tid = event->next_pid;
   kernel->running[event->cpu].prio = event->next_prio;
+  if (trackers->wants.runs) tc_derive_run(trackers, event);
+  emit(trackers, event, trackers->wants.runs);
 }
 
-void tc_kernel_resolve_switch(tc_kernel *kernel, tc_kernel_event *event) {
-  event->next_thread = look_up_and_name(&kernel->tracker, event->next_pid, event->next_comm);
-  event->thread = look_up_and_name(&kernel->tracker, event->prev_pid, event->prev_comm);
+void tc_interpret_switch(tc_kernel *kernel, tc_kernel_event *event) {
+  tc_tracker *tracker = &kernel->trackers->threads;
+  event->next_thread = look_up_and_name(tracker, event->next_pid, event->next_comm);
+  event->thread = look_up_and_name(tracker, event->prev_pid, event->prev_comm);
   if (event->next_comm == TC_NONE) event->next_comm = 0;
   if (event->prev_comm == TC_NONE) event->prev_comm = 0;
-  note_running(kernel, event);
-  emit(kernel, event, false);
+  finish_switch(kernel, event);
 }
 
 static void resolve_compact_switch(tc_kernel *kernel, tc_kernel_event *event) {
-  event->next_thread = look_up_and_name(&kernel->tracker, event->next_pid, event->next_comm);
+  tc_tracker *tracker = &kernel->trackers->threads;
+  event->next_thread = look_up_and_name(tracker, event->next_pid, event->next_comm);
   if (kernel->running[event->cpu].is_known) {
     event->prev_pid = kernel->running[event->cpu].tid;
     event->prev_prio = kernel->running[event->cpu].prio;
-    event->thread = tc_tracker_look_up(&kernel->tracker, event->prev_pid);
-    event->prev_comm = tc_tracker_thread(&kernel->tracker, event->thread)->name;
+    event->thread = tc_tracker_look_up(tracker, event->prev_pid);
+    event->prev_comm = tc_tracker_thread(tracker, event->thread)->name;
   } else {
     event->thread = TC_NONE;
-    tc_count(kernel->trace->ctx, &NO_EMITTER);
+    tc_count(tracker->trace->ctx, &NO_EMITTER);
   }
-  note_running(kernel, event);
-  emit(kernel, event, false);
+  finish_switch(kernel, event);
 }
 
 static void resolve_stored_switch(tc_kernel *kernel, const tc_record *record, tc_kernel_event *event) {
@@ -78,18 +80,18 @@ static void resolve_stored_switch(tc_kernel *kernel, const tc_record *record, tc
   event->prev_prio = stored.prev_prio;
   event->prev_comm = stored.prev_comm;
   if (!is_compact && event->is_unsettled) {
-    tc_count(kernel->trace->ctx, &BEFORE_START);
+    tc_count(kernel->trackers->trace->ctx, &BEFORE_START);
     return;
   }
   event->is_unsettled = false;
-  (is_compact ? resolve_compact_switch : tc_kernel_resolve_switch)(kernel, event);
+  (is_compact ? resolve_compact_switch : tc_interpret_switch)(kernel, event);
 }
 
 static void resolve_waking(tc_kernel *kernel, const tc_record *record, tc_kernel_event *event) {
   tc_waking_record stored;
   memcpy(&stored, record->bytes.data, sizeof stored);
   if (!kernel->running[stored.cpu].is_known) {
-    tc_count(kernel->trace->ctx, &NO_EMITTER);
+    tc_count(kernel->trackers->trace->ctx, &NO_EMITTER);
     return;
   }
   event->kind = TC_KERNEL_COMPACT_WAKING;
@@ -98,9 +100,9 @@ static void resolve_waking(tc_kernel *kernel, const tc_record *record, tc_kernel
   event->next_pid = stored.pid;
   event->next_prio = stored.prio;
   event->next_comm = stored.comm;
-  event->thread = tc_tracker_look_up(&kernel->tracker, kernel->running[stored.cpu].tid);
-  event->next_thread = tc_tracker_look_up(&kernel->tracker, stored.pid);
-  emit(kernel, event, false);
+  event->thread = tc_tracker_look_up(&kernel->trackers->threads, kernel->running[stored.cpu].tid);
+  event->next_thread = tc_tracker_look_up(&kernel->trackers->threads, stored.pid);
+  emit(kernel->trackers, event, false);
 }
 
 static int32_t id_in(const tc_kernel_event *event, uint32_t number) {
@@ -154,8 +156,8 @@ static void apply_waking(tc_tracker *tracker, tc_str payload) {
 }
 
 // Returns whether the event is a marker.
-static bool apply_effects(tc_kernel *kernel, const tc_kernel_event *event) {
-  tc_tracker *tracker = &kernel->tracker;
+static bool apply_effects(tc_trackers *trackers, const tc_kernel_event *event) {
+  tc_tracker *tracker = &trackers->threads;
   switch (event->number) {
     case PB_FtraceEvent_sched_waking: apply_waking(tracker, event->payload); break;
     case PB_FtraceEvent_task_newtask: apply_new_task(tracker, event); break;
@@ -190,17 +192,25 @@ static bool apply_effects(tc_kernel *kernel, const tc_kernel_event *event) {
       if (id_in(event, PB_F2fsWriteCheckpointFtraceEvent_phase) == F2FS_PHASE_FINISH_BLOCK_OPS) break;
       tc_tracker_need(tracker, (int32_t)tc_tracker_thread(tracker, event->thread)->tid);
       break;
-    default: return tc_resolve_marker(kernel, event);
+    default: return tc_interpret_marker(trackers, event);
   }
   return false;
 }
 
-void tc_kernel_resolve_other(tc_kernel *kernel, const tc_kernel_event *event) {
-  emit(kernel, event, !event->is_unsettled && apply_effects(kernel, event));
+void tc_interpret_other(tc_trackers *trackers, tc_kernel_event *event) {
+  bool is_derived = !event->is_unsettled && apply_effects(trackers, event);
+  if (trackers->wants.hardware) is_derived |= tc_derive_hardware_sample(trackers, event);
+  tc_kernel_meaning meaning;
+  if (trackers->wants.meanings) {
+    if (!tc_hardware_meaning(event, &meaning)) meaning = tc_marker_meaning(trackers->trace->ctx, event);
+    event->meaning = &meaning;
+  }
+  emit(trackers, event, is_derived);
+  event->meaning = NULL;
 }
 
-static void resolve_stored_other(tc_kernel *kernel, const tc_record *record, tc_kernel_event *event) {
-  tc_trace *trace = kernel->trace;
+static void resolve_stored_other(tc_trackers *trackers, const tc_record *record, tc_kernel_event *event) {
+  tc_trace *trace = trackers->trace;
   tc_ftrace_record stored;
   memcpy(&stored, record->bytes.data, sizeof stored);
   const tc_schema_field *known = tc_schema_find_field(trace->ftrace_schema, trace->ftrace_event_type, stored.number);
@@ -216,21 +226,12 @@ static void resolve_stored_other(tc_kernel *kernel, const tc_record *record, tc_
   event->symbol_field = stored.symbol_field;
   if (stored.symbol_field) event->symbol = tc_text_decode(trace, &cursor).str;
   event->payload = tc_str_between(cursor.at, cursor.end);
-  event->thread = tc_tracker_look_up(&kernel->tracker, (int32_t)stored.pid);
-  tc_kernel_resolve_other(kernel, event);
+  event->thread = tc_tracker_look_up(&trackers->threads, (int32_t)stored.pid);
+  tc_interpret_other(trackers, event);
 }
 
-TC_NOINLINE void tc_kernel_resolve(tc_kernel *kernel, const tc_record *record) {
-  const tc_trace *trace = kernel->trace;
-  kernel->tracker.now_ns = record->ts_ns;
-  if (record->kind > TC_RECORD_FTRACE) {
-    if (record->kind == TC_RECORD_TEXT_LINE) {
-      tc_resolve_text_line(kernel, record);
-    } else {
-      tc_resolve_description(&kernel->tracker, record);
-    }
-    return;
-  }
+TC_NOINLINE void tc_interpret_kernel_event(tc_kernel *kernel, const tc_record *record) {
+  const tc_trace *trace = kernel->trackers->trace;
   if (record->ts_ns < trace->ftrace_start_ns) {
     tc_count(trace->ctx, &BEFORE_START);
     return;
@@ -240,7 +241,7 @@ TC_NOINLINE void tc_kernel_resolve(tc_kernel *kernel, const tc_record *record) {
   event.ts_ns = record->ts_ns;
   event.is_unsettled = record->ts_ns < trace->ftrace_settled_ns;
   if (record->kind == TC_RECORD_FTRACE) {
-    resolve_stored_other(kernel, record, &event);
+    resolve_stored_other(kernel->trackers, record, &event);
   } else if (record->kind == TC_RECORD_COMPACT_WAKING) {
     resolve_waking(kernel, record, &event);
   } else {

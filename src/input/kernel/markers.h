@@ -1,10 +1,9 @@
-// Applies atrace markers: always to threads and processes and, if the replay asks for it, as slices and counters.
+// Applies atrace markers: always to threads and processes and, if they are wanted, as slices and counters.
 #pragma once
 
-#include "input/kernel/interpreter.h"
-
-// The groups of tc_trace_named_track that resolvers use.
-enum { TC_GROUP_MARKER_NAME, TC_GROUP_MARKER_TRACK, TC_GROUP_CPU, TC_GROUP_JSON };
+#include "timeline/trackers.h"
 
 // Returns whether the event is a well-formed marker.
-bool tc_resolve_marker(tc_kernel *kernel, const tc_kernel_event *event);
+bool tc_interpret_marker(tc_trackers *trackers, const tc_kernel_event *event);
+// Any other event stands alone.
+tc_kernel_meaning tc_marker_meaning(const tc_ctx *ctx, const tc_kernel_event *event);

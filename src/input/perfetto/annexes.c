@@ -148,9 +148,11 @@ static void decode_memory_snapshot(tc_trace *trace, tc_time time, tc_str snapsho
   tc_timed_add(trace, TC_LANE_EVENTS, time, TC_RECORD_MEMORY_SNAPSHOT, snapshot, TC_STR(""));
 }
 
-TC_NOINLINE void tc_annex_decode(tc_trace *trace, const tc_payload *payload, tc_time time) {
-  tc_str bytes = payload->bytes;
-  switch (payload->number) {
+TC_NOINLINE void tc_annex_decode(const tc_payload_context *at) {
+  tc_trace *trace = at->trace;
+  tc_time time = at->time;
+  tc_str bytes = at->payload->bytes;
+  switch (at->payload->number) {
     case PB_TracePacket_extension_descriptor: decode_extensions(trace, bytes); break;
     case PB_TracePacket_translation_table: decode_translations(trace, bytes); break;
     case PB_TracePacket_module_symbols: decode_symbols(trace, bytes); break;

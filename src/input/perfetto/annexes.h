@@ -2,8 +2,6 @@
 // metadata and the parts of memory dumps.
 #pragma once
 
-#include "input/perfetto/sequences.h"
-#include "timeline/trace.h"
+#include "input/perfetto/kinds.h"
 
-// Ignores a payload of another kind.
-void tc_annex_decode(tc_trace *trace, const tc_payload *payload, tc_time time);
+void tc_annex_decode(const tc_payload_context *at);

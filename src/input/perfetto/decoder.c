@@ -2,9 +2,8 @@
 #include "input/decoder.h"
 #include "fields.h"
 #include "input/kernel/decoder.h"
-#include "input/perfetto/annexes.h"
 #include "input/perfetto/embedded_text.h"
-#include "input/perfetto/system.h"
+#include "input/perfetto/kinds.h"
 #include "input/perfetto/timed.h"
 #include "input/track_event/decoder.h"
 
@@ -41,25 +40,12 @@ static void decode_packet(perfetto_decoder *self, const tc_packet *packet) {
   tc_sequence *sequence = tc_sequences_enter(self->sequences, packet, &time);
   if (!sequence) return;
   trace->packet_serial++;
-  for (const tc_payload *payload = packet->payloads; payload < packet->payloads + packet->payload_count; payload++) {
-    switch (payload->number) {
-      case PB_TracePacket_track_event:
-      case PB_TracePacket_track_descriptor:
-      case PB_TracePacket_thread_descriptor:
-      case PB_TracePacket_process_descriptor:
-      case PB_TracePacket_streaming_profile_packet:
-        tc_event_decode(self->events, sequence, packet, payload, time);
-        break;
-      case PB_TracePacket_ftrace_events: tc_ftrace_decode_bundle(self->ftrace, sequence, payload->bytes); break;
-      case PB_TracePacket_ftrace_stats: tc_ftrace_decode_stats(self->ftrace, payload->bytes); break;
-      case PB_TracePacket_interned_data: break;
-      case PB_TracePacket_chrome_events:
-        tc_embedded_text_decode(self->text, payload->bytes);
-        __attribute__((fallthrough));
-      default:
-        tc_system_decode(trace, self->sequences->clocks, payload, time);
-        if (self->setup.wants_events) tc_annex_decode(trace, payload, time);
-    }
+  tc_payload_context at = {
+      trace, self->sequences->clocks, self->ftrace, self->events, self->text, sequence, packet, NULL, time};
+  for (at.payload = packet->payloads; at.payload < packet->payloads + packet->payload_count; at.payload++) {
+    const tc_packet_kind *kind = tc_packet_kind_of(at.payload->number);
+    if (kind->decode) kind->decode(&at);
+    if (kind->decode_for_events && self->setup.wants_events) kind->decode_for_events(&at);
   }
   const tc_packet_watcher *watcher = self->setup.watcher;
   if (watcher) watcher->packet(watcher->self, self->sequences, sequence, packet, time);

@@ -3,7 +3,6 @@
 #include "fields.h"
 #include "input/perfetto/chrome_types.h"
 #include "input/perfetto/lookups.h"
-#include "input/perfetto/process_tree.h"
 
 // A process that changes its labels again and again would otherwise cost quadratic time and memory.
 enum { MAX_LABEL_BYTES = 4096 };
@@ -162,7 +161,7 @@ static void resolve_name(tc_tracker *tracker, tc_name_record record) {
   }
 }
 
-void tc_resolve_description(tc_tracker *tracker, const tc_record *record) {
+void tc_interpret_description(tc_tracker *tracker, const tc_record *record) {
   union {
     tc_bind_record bind;
     tc_descriptor_record descriptor;
@@ -172,17 +171,10 @@ void tc_resolve_description(tc_tracker *tracker, const tc_record *record) {
   switch (record->kind) {
     case TC_RECORD_NEED_PID: tc_tracker_need(tracker, (int32_t)head.bind.pid); break;
     case TC_RECORD_BIND_TID: tc_tracker_bind(tracker, head.bind.tid, (int32_t)head.bind.pid, false); break;
-    case TC_RECORD_PROCESS_TREE: tc_resolve_process_tree(tracker, record->bytes); break;
     case TC_RECORD_TRACK_USE: resolve_use(tracker, head.descriptor.track); break;
     case TC_RECORD_NAME: resolve_name(tracker, head.name); break;
     default: resolve_descriptor(tracker, head.descriptor.track, tc_str_skip(record->bytes, sizeof head.descriptor));
   }
-}
-
-// Only the first record with an id keeps it.
-static int64_t written_id(tc_trace *trace, tc_map *taken, int64_t id, uint64_t scope, int32_t *last_made_up) {
-  uint32_t *is_taken = trace->keeps_reused_ids ? NULL : tc_map_entry(trace->ctx, taken, (uint64_t)id, scope);
-  return is_taken && (*is_taken)++ ? --*last_made_up : id;
 }
 
 void tc_settle_identities(tc_tracker *tracker) {
@@ -197,16 +189,5 @@ void tc_settle_identities(tc_tracker *tracker) {
     if (owner.thread == TC_NONE)
       track->name = tc_lookup_rename(trace, TC_LOOKUP_TRACK_NAME, tc_trace_pooled(trace, track->name)).id;
   }
-  tc_map taken = {0};
-  int32_t last_made_up = 0;
-  tc_identities *ids = &trace->identities;
-  for (tc_process *process = ids->processes.items; process < ids->processes.items + ids->processes.count; process++) {
-    process->written_pid = (int32_t)written_id(trace, &taken, process->pid, UINT64_MAX, &last_made_up);
-  }
-  for (tc_thread *thread = ids->threads.items; thread < ids->threads.items + ids->threads.count; thread++) {
-    int32_t pid = thread->process == TC_NONE ? 0 : ids->processes.items[thread->process].written_pid;
-    thread->written_tid = written_id(trace, &taken, thread->tid, (uint32_t)pid, &last_made_up);
-  }
-  tc_map_free(trace->ctx, &taken);
   trace->has_identities = true;
 }

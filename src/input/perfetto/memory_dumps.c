@@ -2,8 +2,8 @@
 
 #include "base/json_text.h"
 #include "fields.h"
+#include "input/records.h"
 #include "timeline/args/args.h"
-#include "timeline/slices.h"
 
 #define SNAPSHOT(name) PB_MemoryTrackerSnapshot_ProcessSnapshot_##name
 
@@ -188,7 +188,7 @@ static void add_maps(tc_memory_dumps *dumps, tc_str smaps) {
 }
 
 void tc_memory_dumps_add(tc_memory_dumps *dumps, const tc_record *record) {
-  if (!dumps->sink.other) return;
+  if (!dumps->sink.json_only) return;
   if (record->ts_ns != dumps->ts_ns) tc_memory_dumps_flush(dumps);
   dumps->ts_ns = record->ts_ns;
   (record->kind == TC_RECORD_MEMORY_SNAPSHOT ? add_snapshot
@@ -231,15 +231,15 @@ void tc_memory_dumps_flush(tc_memory_dumps *dumps) {
     json.size = args.size = 0;
     put_process(dumps, process, &json);
     tc_args_from_json(&args, tc_buf_view(&json));
-    tc_slice event = {.ts_ns = dumps->ts_ns,
-                      .phase = 'v',
-                      .id_kind = TC_ID_PLAIN,
-                      .place = {TC_NONE, TC_NONE, process_of(dumps, process->pid), process->pid, -1},
-                      .name = {TC_STR("periodic_interval"), 0},
-                      .category = {TC_STR("disabled-by-default-memory-infra"), 0},
-                      .id = dumps->count,
-                      .args = tc_buf_view(&args)};
-    dumps->sink.other(dumps->sink.self, &event, &(tc_slice_end){.is_missing = true});
+    tc_json_only_event dump = {
+        .end.is_missing = true, .phase = 'v', .id_kind = TC_ID_PLAIN, .has_own_pid = true, .own_pid = process->pid};
+    dump.event = (tc_slice){.start.ts_ns = dumps->ts_ns,
+                            .place = tc_place_of(dumps->trace, TC_NONE, TC_NONE, process_of(dumps, process->pid)),
+                            .name = {TC_STR("periodic_interval"), 0},
+                            .category = {TC_STR("disabled-by-default-memory-infra"), 0},
+                            .cookie.value = dumps->count,
+                            .args = tc_buf_view(&args)};
+    dumps->sink.json_only(dumps->sink.self, &dump);
   }
   tc_buf_free(&json);
   tc_buf_free(&args);

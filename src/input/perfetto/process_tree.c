@@ -45,7 +45,9 @@ static void apply_process(tc_tracker *tracker, const Tc__Cold__ProcessTree__Proc
   }
 }
 
-void tc_resolve_process_tree(tc_tracker *tracker, tc_str process_tree) {
+void tc_interpret_process_tree(tc_trackers *trackers, int64_t ts_ns, tc_str process_tree) {
+  (void)ts_ns;
+  tc_tracker *tracker = &trackers->threads;
   tc_ctx *ctx = tracker->trace->ctx;
   tc_arena arena = {0};
   tc_map kernel_pids = {0};

@@ -79,12 +79,11 @@ static void decode_system_info(tc_trace *trace, tc_str bytes) {
   tc_arena_free(trace->ctx, &arena);
 }
 
-TC_NOINLINE void tc_system_decode(tc_trace *trace, tc_clocks *clocks, const tc_payload *payload, tc_time time) {
-  tc_str bytes = payload->bytes;
-  switch (payload->number) {
-    case PB_TracePacket_process_tree:
-      tc_timed_add(trace, TC_LANE_SYSTEM, time, TC_RECORD_PROCESS_TREE, bytes, TC_STR(""));
-      break;
+TC_NOINLINE void tc_system_decode(const tc_payload_context *at) {
+  tc_trace *trace = at->trace;
+  tc_time time = at->time;
+  tc_str bytes = at->payload->bytes;
+  switch (at->payload->number) {
     case PB_TracePacket_process_stats:
       TC_EACH_FIELD(field, bytes) {
         if (field.number == PB_ProcessStats_processes) decode_process_stats(trace, time, field.bytes);
@@ -92,7 +91,7 @@ TC_NOINLINE void tc_system_decode(tc_trace *trace, tc_clocks *clocks, const tc_p
       break;
     case PB_TracePacket_android_log:
       TC_EACH_FIELD(field, bytes) {
-        if (field.number == PB_AndroidLogPacket_events) decode_log_event(trace, clocks, field.bytes);
+        if (field.number == PB_AndroidLogPacket_events) decode_log_event(trace, at->clocks, field.bytes);
       }
       break;
     case PB_TracePacket_profile_packet:

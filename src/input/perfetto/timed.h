@@ -2,7 +2,7 @@
 #pragma once
 
 #include "input/perfetto/clocks.h"
-#include "timeline/trace.h"
+#include "input/records.h"
 
 typedef struct {
   tc_time time;

@@ -172,7 +172,7 @@ static void add_record(tc_text_input *self, tc_text_record_kind kind, const tc_l
 
 // Keeps a line apart from the events, so that no cut loses it: before them if none has come yet, else after them.
 static void add_timeless(tc_text_input *self, tc_str text, bool may_go_last) {
-  tc_buf *kept = self->has_line_event ? &self->trace->text_footer : &self->trace->text_header;
+  tc_buf *kept = self->has_line_event ? &self->trace->kept_text.footer : &self->trace->kept_text.header;
   if ((self->has_line_event && !may_go_last) || kept->size + text.size > MAX_KEPT_TEXT_BYTES) {
     if (text.size) add_record(self, TC_TEXT_RECORD_NOTE, &(tc_line_record){0}, text);
     return;
@@ -186,7 +186,7 @@ static bool add_clock_sync(tc_text_input *self, const tc_ftrace_line *line, tc_s
   const tc_str prefix = TC_STR("trace_event_clock_sync: ");
   if (!tc_str_starts_with(line->body, prefix)) return false;
   tc_str rest = tc_str_skip(line->body, prefix.size);
-  self->trace->has_clock_sync |= tc_str_starts_with(rest, TC_STR("parent_ts="));
+  self->trace->kept_text.settles_clock_sync |= tc_str_starts_with(rest, TC_STR("parent_ts="));
   if (tc_str_starts_with(rest, TC_STR("name=")))
     tc_text_input_note_sync(self, TC_SYNC_IN_LINES, tc_ftrace_take_field(&rest, TC_STR("name="), TC_STR(" ")));
   add_timeless(self, text, self->wants_events);
@@ -276,5 +276,5 @@ void tc_text_input_add_line(tc_text_input *self, const tc_text_item *item) {
   bool is_comment = tc_str_starts_with(text, TC_STR("#"));
   bool is_left_out =
       item->line_kind == TC_LINE_HEADER ? !is_comment : item->line_kind == TC_LINE_PROCESS_DUMP && self->rewrites_lines;
-  if (trace->is_from_json || !is_left_out) add_timeless(self, text, false);
+  if (self->is_json_file || !is_left_out) add_timeless(self, text, false);
 }

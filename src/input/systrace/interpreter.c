@@ -1,12 +1,11 @@
-// Resolves lines of ftrace text, and the threads and processes that text input names.
-#include "input/text/interpreters.h"
+#include "input/systrace/interpreter.h"
+
 #include "input/text/records.h"
 
 // A line's own name for its thread was looked up when the text was printed, so any event knows better.
 enum { NAME_IN_PREFIX = 0 };
 
-static void resolve_owner(tc_kernel *kernel, tc_str bytes) {
-  tc_tracker *tracker = &kernel->tracker;
+static void resolve_owner(tc_tracker *tracker, tc_str bytes) {
   tc_owner_record owner;
   memcpy(&owner, bytes.data, sizeof owner);
   if (owner.lacks_pid) {
@@ -28,8 +27,8 @@ static void resolve_owner(tc_kernel *kernel, tc_str bytes) {
     if (owner.labels) named->labels = owner.labels;
   }
   if (owner.track == TC_NONE) return;
-  kernel->trace->tracks.items[owner.track].thread = thread;
-  kernel->trace->tracks.items[owner.track].process = process;
+  tracker->trace->tracks.items[owner.track].thread = thread;
+  tracker->trace->tracks.items[owner.track].process = process;
 }
 
 static uint32_t find_emitter(tc_tracker *tracker, const tc_line_record *line) {
@@ -45,11 +44,12 @@ static uint32_t find_emitter(tc_tracker *tracker, const tc_line_record *line) {
   return thread;
 }
 
-void tc_resolve_text_line(tc_kernel *kernel, const tc_record *record) {
+void tc_interpret_text_line(tc_kernel *kernel, const tc_record *record) {
+  tc_trackers *trackers = kernel->trackers;
   uint8_t kind = record->bytes.data[0];
   tc_str rest = tc_str_skip(record->bytes, 1);
   if (kind == TC_TEXT_RECORD_OWNER) {
-    resolve_owner(kernel, rest);
+    resolve_owner(&trackers->threads, rest);
     return;
   }
   tc_line_record line;
@@ -60,16 +60,16 @@ void tc_resolve_text_line(tc_kernel *kernel, const tc_record *record) {
                            .cpu = line.cpu,
                            .thread = TC_NONE,
                            .verbatim = tc_str_skip(rest, sizeof line + payload.size),
-                           .name = tc_trace_string(kernel->trace, line.name)};
+                           .name = tc_trace_string(trackers->trace, line.name)};
   if (kind == TC_TEXT_RECORD_NOTE) {
-    if (kernel->sink.kernel_event) kernel->sink.kernel_event(kernel->sink.self, &event);
+    if (trackers->sink.kernel_event) trackers->sink.kernel_event(trackers->sink.self, &event);
     return;
   }
-  event.thread = find_emitter(&kernel->tracker, &line);
+  event.thread = find_emitter(&trackers->threads, &line);
   if (kind == TC_TEXT_RECORD_EVENT) {
     event.number = line.number;
     event.payload = payload;
-    tc_kernel_resolve_other(kernel, &event);
+    tc_interpret_other(trackers, &event);
     return;
   }
   tc_switch_record fields;
@@ -82,5 +82,5 @@ void tc_resolve_text_line(tc_kernel *kernel, const tc_record *record) {
   event.next_comm = fields.next_comm;
   event.next_pid = fields.next_pid;
   event.next_prio = fields.next_prio;
-  tc_kernel_resolve_switch(kernel, &event);
+  tc_interpret_switch(kernel, &event);
 }

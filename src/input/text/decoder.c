@@ -22,8 +22,12 @@ static void *create(const tc_decoder_setup *setup) {
   *self =
       (text_decoder){tc_text_input_make(trace, setup->wants_events), tc_text_reader_create(trace->ctx, setup->input),
                      .process_dump = tc_buf_make(trace->ctx), .clock_domain = tc_buf_make(trace->ctx)};
-  trace->is_from_json = tc_input_format(setup->input) == TC_FORMAT_JSON;
-  self->input.rewrites_lines = setup->wants_events && !trace->is_from_json;
+  self->input.is_json_file = tc_input_format(setup->input) == TC_FORMAT_JSON;
+  // All of a JSON file is kept as it is, so nothing need be added to it.
+  tc_kept_text *kept = &trace->kept_text;
+  kept->settles_names = kept->settles_metadata = kept->settles_process_list = self->input.is_json_file;
+  kept->settles_header = kept->settles_clock_sync = self->input.is_json_file;
+  self->input.rewrites_lines = setup->wants_events && !self->input.is_json_file;
   return self;
 }
 
@@ -45,7 +49,7 @@ static bool copies_page_member(text_decoder *self, tc_str key) {
 }
 
 static void start_member(text_decoder *self, const tc_text_item *item) {
-  if (!self->input.trace->is_from_json && !copies_page_member(self, item->key)) return;
+  if (!self->input.is_json_file && !copies_page_member(self, item->key)) return;
   self->member =
       item->text.data[0] == '"' && tc_str_equals(item->key, TC_STR("androidProcessDump")) ? PROCESS_DUMP : COPIED;
   add_to_document(self, TC_STR(",\n\""));
@@ -84,7 +88,7 @@ static void finish(text_decoder *self) {
                        ? tc_trace_metadata(trace, TC_STR("clock-domain"), 0)
                        : NULL;
   if (domain) tc_buf_put(domain, tc_buf_view(&self->clock_domain));
-  if (!trace->is_from_json && !self->input.has_line_event && !trace->lanes[TC_LANE_EVENTS]->count)
+  if (!self->input.is_json_file && !self->input.has_line_event && !trace->lanes[TC_LANE_EVENTS]->count)
     tc_warn(trace->ctx, "the systrace has no events");
 }
 

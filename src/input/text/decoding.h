@@ -8,6 +8,8 @@
 typedef struct {
   tc_trace *trace;
   bool wants_events;
+  // The whole input is JSON, and not systrace text, a page or protobuf that holds some.
+  bool is_json_file;
   // Lines are rewritten in the one layout that the legacy viewer reads whatever else the text holds.
   bool rewrites_lines;
 

@@ -15,7 +15,7 @@ typedef struct {
   uint32_t owner;
   uint8_t phase;
   bool has_duration;
-  // It has members other than those here that bear on its meaning, so the resolver parses it again.
+  // It has members other than those here that bear on its meaning, so the interpreter parses it again.
   bool has_more;
   // From 'g', 'p' or 't'.
   uint8_t scope;

@@ -1,5 +1,7 @@
 #include "input/track_event/counter_values.h"
 
+#include "input/records.h"
+
 static uint64_t add_to_sum(tc_counter_values *values, const tc_sequence *sequence, uint32_t track, bool is_double,
                            uint64_t bits) {
   tc_ctx *ctx = values->trace->ctx;

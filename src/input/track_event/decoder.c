@@ -45,7 +45,8 @@ typedef struct {
   uint64_t type, name_iid, uuid;
   bool has_uuid, has_name;
   tc_str name, legacy_bytes, process_start, active_processes;
-  uint32_t category_count;
+  // Nearly every event has one interned category. Any others are read again from the event.
+  enum { NO_CATEGORY, ONE_INTERNED_CATEGORY, OTHER_CATEGORIES } categories;
   uint64_t category_iid;
   uint32_t value_field;
   uint64_t value_bits;
@@ -81,7 +82,7 @@ static void append_values(tc_ctx *ctx, numbers *list, tc_values values) {
   for (uint64_t value; tc_values_next(&values, &value);) TC_VEC_PUSH(ctx, list, value);
 }
 
-// These take no pointer to the field into a call, which would keep every field of the hot loop in memory.
+// Inlined, because passing the field's address to a call would force the hot loop to keep its field in memory.
 TC_INLINE void append_numbers(tc_ctx *ctx, numbers *list, const tc_field *field, tc_wire_type type) {
   if (field->type != TC_WIRE_BYTES && list->count < list->capacity) {
     list->items[list->count++] = field->value;
@@ -136,6 +137,12 @@ static void decode_descriptor(tc_event_decoder *decoder, const tc_sequence *sequ
                       tc_thread_ids_of(thread.bytes, chrome_thread, packet->trusted_pid));
 }
 
+TC_INLINE void note_category(event_parts *parts, const tc_field *field) {
+  bool is_lone_iid = field->type == TC_WIRE_VARINT && field->number == PB_TrackEvent_category_iids;
+  parts->categories = is_lone_iid && parts->categories == NO_CATEGORY ? ONE_INTERNED_CATEGORY : OTHER_CATEGORIES;
+  parts->category_iid = field->value;
+}
+
 // Reads the event's fields. The args and the lists go to the decoder's scratch.
 static void read_parts(tc_event_decoder *decoder, tc_str event, event_parts *parts) {
   tc_ctx *ctx = decoder->trace->ctx;
@@ -155,11 +162,7 @@ static void read_parts(tc_event_decoder *decoder, tc_str event, event_parts *par
         parts->uuid = field.value;
         break;
       case PB_TrackEvent_category_iids:
-      case PB_TrackEvent_categories:
-        // All but one plain iid take the slow way, which reads them again.
-        parts->category_count += field.type == TC_WIRE_VARINT && field.number == PB_TrackEvent_category_iids ? 1 : 2;
-        parts->category_iid = field.value;
-        break;
+      case PB_TrackEvent_categories: note_category(parts, &field); break;
       case PB_TrackEvent_counter_value:
       case PB_TrackEvent_double_counter_value:
         parts->value_field = field.number;
@@ -271,8 +274,8 @@ static tc_text join_categories(tc_event_decoder *decoder, const tc_sequence *seq
 
 static tc_text category_of(tc_event_decoder *decoder, const tc_sequence *sequence, const event_parts *parts,
                            tc_str event) {
-  if (!parts->category_count) return (tc_text){0};
-  tc_interned *entry = parts->category_count == 1
+  if (parts->categories == NO_CATEGORY) return (tc_text){0};
+  tc_interned *entry = parts->categories == ONE_INTERNED_CATEGORY
                            ? tc_sequence_find(sequence, PB_InternedData_event_categories, parts->category_iid)
                            : NULL;
   return entry ? tc_interned_text(decoder->trace, entry, true) : join_categories(decoder, sequence, event);

@@ -4,6 +4,7 @@
 
 #include "fields.h"
 #include "input/perfetto/lookups.h"
+#include "input/phases.h"
 #include "input/track_event/legacy_event.h"
 
 static const tc_anomaly BROKEN_TRACK = {"track_ancestry",
@@ -23,6 +24,7 @@ enum { FIRST_REPLACED_ID = 0x80000 };
 // One event on its way through.
 typedef struct {
   tc_track_events *events;
+  tc_trackers *trackers;
   const tc_track *track;
   const tc_legacy_event *legacy;
   tc_str flow_ids;
@@ -30,15 +32,17 @@ typedef struct {
   tc_slice slice;
 } event_state;
 
-static void count(const event_state *event, const tc_anomaly *anomaly) { tc_count(event->events->trace->ctx, anomaly); }
+static void count(const event_state *event, const tc_anomaly *anomaly) {
+  tc_count(event->trackers->trace->ctx, anomaly);
+}
 
 // A pid and tid stand for a newer thread once the id has been reused.
 static uint32_t thread_of(tc_track_events *events, uint32_t index, int64_t ts_ns) {
-  const tc_track *track = &events->trace->tracks.items[index];
-  const tc_thread *threads = events->trace->identities.threads.items;
+  const tc_track *track = &events->trackers->trace->tracks.items[index];
+  const tc_thread *threads = events->trackers->trace->identities.threads.items;
   uint32_t thread = track->thread;
   if (!track->is_implicit || thread == TC_NONE || TC_LIKELY(threads[thread].successor == TC_NONE)) return thread;
-  uint32_t *latest = tc_map_entry(events->trace->ctx, &events->later_threads, index, 0);
+  uint32_t *latest = tc_map_entry(events->trackers->trace->ctx, &events->later_threads, index, 0);
   if (!latest) return thread;
   if (*latest) thread = *latest;
   while (threads[thread].successor != TC_NONE && threads[threads[thread].successor].first_seen_ns <= ts_ns) {
@@ -48,14 +52,11 @@ static uint32_t thread_of(tc_track_events *events, uint32_t index, int64_t ts_ns
 }
 
 static tc_place place_of(tc_track_events *events, uint32_t track, uint32_t sequence_track, int64_t ts_ns) {
-  tc_trace *trace = events->trace;
+  tc_trace *trace = events->trackers->trace;
   tc_place place = tc_place_of(trace, track, thread_of(events, track, ts_ns), trace->tracks.items[track].process);
   if (place.thread != TC_NONE || !sequence_track) return place;
-  tc_place writer = tc_place_of(trace, track, thread_of(events, sequence_track, ts_ns), TC_NONE);
-  if (place.process == TC_NONE || place.process == writer.process) {
-    place.pid = writer.pid;
-    place.tid = writer.tid;
-  }
+  tc_place author = tc_place_of(trace, track, thread_of(events, sequence_track, ts_ns), TC_NONE);
+  if (place.process == TC_NONE || place.process == author.process) place.author = author.thread;
   return place;
 }
 
@@ -73,8 +74,8 @@ static void scale(tc_sample *sample, int64_t multiplier) {
 
 // Returns whether there was a value of the event's own.
 static bool resolve_values(event_state *event, tc_str values) {
-  tc_trace *trace = event->events->trace;
-  const tc_sink *sink = &event->events->slices->sink;
+  tc_trace *trace = event->trackers->trace;
+  const tc_sink *sink = &event->trackers->sink;
   bool has_own = false;
   for (tc_cursor cursor = tc_cursor_over(values); !tc_cursor_is_done(&cursor);) {
     uint64_t head = tc_record_varint(&cursor);
@@ -94,50 +95,44 @@ static bool resolve_values(event_state *event, tc_str values) {
       count(event, &BAD_VALUE);
     } else if (head & TC_VALUE_IS_EXTRA && track->counts != TC_COUNTS_OTHER) {
       int64_t reading = sample.is_integer ? sample.integer : fabs(sample.value) < 0x1p62 ? (int64_t)sample.value : 0;
-      *(track->counts == TC_COUNTS_THREAD_TIME ? &event->slice.thread_ns : &event->slice.instructions) = reading;
+      *(track->counts == TC_COUNTS_THREAD_TIME ? &event->slice.start.thread_ns : &event->slice.start.instructions) =
+          reading;
     } else if (sink->sample) {
       sink->sample(sink->self,
-                   &(tc_sample){event->slice.ts_ns, tc_place_of(trace, index, track->thread, track->process),
+                   &(tc_sample){event->slice.start.ts_ns, tc_place_of(trace, index, track->thread, track->process),
                                 sample.is_integer, sample.integer, sample.value});
     }
   }
   return has_own;
 }
 
-static void add_flows(const event_state *event, const tc_slice *slice, bool is_hidden) {
+static void add_flows(const event_state *event, const tc_slice *slice) {
   static const tc_flow_action BY_DIRECTION[] = {[PB_TrackEvent_LegacyEvent_FlowDirection_FLOW_IN] = TC_FLOW_IN,
                                                 [PB_TrackEvent_LegacyEvent_FlowDirection_FLOW_OUT] = TC_FLOW_OUT,
                                                 [PB_TrackEvent_LegacyEvent_FlowDirection_FLOW_INOUT] = TC_FLOW_IN_OUT};
   const tc_legacy_event *legacy = event->legacy;
-  tc_flows *flows = event->events->flows;
+  tc_flows *flows = event->trackers->flows;
   if (legacy->has_bind_id && legacy->flow_direction && legacy->flow_direction < TC_COUNT_OF(BY_DIRECTION)) {
-    tc_flows_add(flows, &(tc_flow_point){BY_DIRECTION[legacy->flow_direction], legacy->bind_id, .is_hidden = is_hidden},
-                 slice);
+    tc_flows_add(flows, &(tc_flow_point){BY_DIRECTION[legacy->flow_direction], legacy->bind_id}, slice);
   }
   for (tc_str ids = event->flow_ids; ids.size; ids = tc_str_skip(ids, TC_FLOW_ID_BYTES)) {
     tc_flow_action action = ids.data[TC_FLOW_ID_BYTES - 1] ? TC_FLOW_TERMINATE : TC_FLOW_STEP;
-    tc_flows_add(flows, &(tc_flow_point){action, tc_load_u64(ids.data), .is_hidden = is_hidden}, slice);
+    tc_flows_add(flows, &(tc_flow_point){action, tc_load_u64(ids.data)}, slice);
   }
 }
 
-static void enable_thread_clocks(tc_slice *slice, bool applies) {
-  slice->has_thread_ns = applies && slice->thread_ns > 0;
-  slice->has_instructions = applies && slice->instructions > 0;
-}
-
-static tc_slice_end end_here(const tc_slice *slice) {
-  return (tc_slice_end){false,        slice->has_thread_ns, slice->has_instructions,
-                        slice->ts_ns, slice->thread_ns,     slice->instructions,
-                        slice->args};
+static void enable_thread_clocks(tc_moment *moment, bool applies) {
+  moment->has_thread_ns = applies && moment->thread_ns > 0;
+  moment->has_instructions = applies && moment->instructions > 0;
 }
 
 // The end that a legacy event's durations imply.
-static tc_slice_end end_after(const tc_slice *slice, const tc_legacy_event *legacy) {
-  return (tc_slice_end){.has_thread_ns = slice->has_thread_ns && legacy->has_thread_duration,
-                        .has_instructions = slice->has_instructions && legacy->has_instruction_delta,
-                        .ts_ns = tc_wrapping_add(slice->ts_ns, legacy->duration_ns),
-                        .thread_ns = tc_wrapping_add(slice->thread_ns, legacy->thread_duration_ns),
-                        .instructions = tc_wrapping_add(slice->instructions, legacy->instruction_delta)};
+static tc_slice_end end_after(const tc_moment *start, const tc_legacy_event *legacy) {
+  return (tc_slice_end){{.ts_ns = tc_wrapping_add(start->ts_ns, legacy->duration_ns),
+                         .thread_ns = tc_wrapping_add(start->thread_ns, legacy->thread_duration_ns),
+                         .instructions = tc_wrapping_add(start->instructions, legacy->instruction_delta),
+                         .has_thread_ns = start->has_thread_ns && legacy->has_thread_duration,
+                         .has_instructions = start->has_instructions && legacy->has_instruction_delta}};
 }
 
 // An end without a name fits any slice. One whose name is empty fits, as in Perfetto, only a slice without a name, and
@@ -149,69 +144,66 @@ static tc_str name_to_end(const event_state *event) {
 static tc_stack *stack_of(const event_state *event) {
   const tc_place *place = &event->slice.place;
   bool is_shared = event->track->kind == TC_TRACK_THREAD && !event->track->has_own_stack;
-  return tc_slices_stack(event->events->slices, is_shared ? TC_STACK_THREAD : TC_STACK_TRACK,
+  return tc_slices_stack(&event->trackers->slices, is_shared ? TC_STACK_THREAD : TC_STACK_TRACK,
                          is_shared ? place->thread : place->track);
 }
 
-static void make_async(event_state *event, char phase) {
-  event->slice.phase = phase;
-  event->slice.id_kind = event->slice.place.process == TC_NONE ? TC_ID_PLAIN : TC_ID_LOCAL;
-  event->slice.id = event->slice.place.track;
-  tc_trace_need_path(event->events->trace, event->slice.place.track);
+// Ends the slice of the stack that this event is the end of.
+static const tc_slice *end_slice(const event_state *event, tc_stack *stack) {
+  tc_slice_end end = {event->slice.start, event->slice.args};
+  return tc_slices_end(&event->trackers->slices, stack, name_to_end(event), event->slice.category.str, &end);
 }
 
-static void make_instant(event_state *event, char scope) {
+// Moves an instant off its thread, to its process or to the whole trace.
+static void widen_instant(event_state *event, tc_row row) {
   tc_slice *slice = &event->slice;
-  slice->phase = 'I';
-  slice->instant_scope = scope;
-  if (scope == 't') return;
-  enable_thread_clocks(slice, false);
+  slice->row = row;
+  enable_thread_clocks(&slice->start, false);
+  if (slice->place.thread != TC_NONE) slice->place.author = slice->place.thread;
   slice->place.thread = TC_NONE;
-  if (scope == 'g') slice->place = (tc_place){0, TC_NONE, TC_NONE, 0, 0};
+  if (row == TC_ON_TRACE) slice->place = tc_place_of(event->trackers->trace, 0, TC_NONE, TC_NONE);
 }
 
-static void resolve_scoped_instant(event_state *event, char scope) {
-  if (scope == 'p' && event->slice.place.process == TC_NONE) {
+static void resolve_scoped_instant(event_state *event, tc_row row) {
+  if (row == TC_ON_PROCESS && event->slice.place.process == TC_NONE) {
     count(event, &WRONG_TRACK);
     return;
   }
   event->slice.place.track = TC_NONE;
-  make_instant(event, scope);
-  add_flows(event, tc_slices_instant(event->events->slices, NULL, &event->slice), false);
+  widen_instant(event, row);
+  add_flows(event, tc_slices_instant(&event->trackers->slices, NULL, &event->slice));
 }
 
-// `action` is 'B', 'E', 'X', 'I' or 'R'.
-static void resolve_on_track(event_state *event, char action) {
+typedef enum { BEGINS, ENDS, IS_COMPLETE, IS_INSTANT } track_action;
+
+static void resolve_on_track(event_state *event, track_action action) {
   tc_slice *slice = &event->slice;
-  tc_slices *slices = event->events->slices;
+  tc_slices *slices = &event->trackers->slices;
   tc_track_kind kind = event->track->kind;
-  bool is_instant = action == 'I' || action == 'R';
-  if (is_instant && kind <= TC_TRACK_PROCESS) {
-    make_instant(event, (char)(kind == TC_TRACK_THREAD ? 't' : kind == TC_TRACK_PROCESS ? 'p' : 'g'));
-    if (action == 'R') slice->phase = 'R';
-  } else if (kind == TC_TRACK_THREAD) {
-    slice->phase = 'X';
+  if (kind == TC_TRACK_THREAD) {
+    slice->row = TC_ON_THREAD;
+  } else if (action == IS_INSTANT && kind <= TC_TRACK_PROCESS) {
+    widen_instant(event, kind == TC_TRACK_PROCESS ? TC_ON_PROCESS : TC_ON_TRACE);
   } else {
-    make_async(event, is_instant ? 'n' : 'b');
+    slice->row = TC_ON_TRACK;
   }
   tc_stack *stack = stack_of(event);
   if (!stack) return;
   const tc_slice *resolved;
-  if (action == 'E') {
-    tc_slice_end end = end_here(slice);
-    resolved = tc_slices_end(slices, stack, name_to_end(event), slice->category.str, &end);
-  } else if (action == 'X') {
-    tc_slice_end end = end_after(slice, event->legacy);
-    if (event->legacy->duration_ns < 0 || end.ts_ns < 0) {
+  if (action == ENDS) {
+    resolved = end_slice(event, stack);
+  } else if (action == IS_COMPLETE) {
+    tc_slice_end end = end_after(&slice->start, event->legacy);
+    if (event->legacy->duration_ns < 0 || end.at.ts_ns < 0) {
       count(event, &BAD_LEGACY);
       return;
     }
     resolved = tc_slices_complete(slices, stack, slice, &end);
   } else {
-    resolved = is_instant ? tc_slices_instant(slices, stack, slice) : tc_slices_begin(slices, stack, slice);
+    resolved = action == BEGINS ? tc_slices_begin(slices, stack, slice) : tc_slices_instant(slices, stack, slice);
   }
-  if (action != 'E') tc_flows_meet(event->events->flows, stack->key, stack->subkey, resolved);
-  if (event->flow_ids.size || event->legacy->has_bind_id) add_flows(event, resolved, false);
+  if (action != ENDS) tc_flows_meet(event->trackers->flows, stack->key, stack->subkey, resolved);
+  if (event->flow_ids.size || event->legacy->has_bind_id) add_flows(event, resolved);
 }
 
 static void resolve_state(event_state *event) {
@@ -221,74 +213,70 @@ static void resolve_state(event_state *event) {
   }
   tc_stack *stack = stack_of(event);
   if (!stack) return;
-  tc_slices *slices = event->events->slices;
-  if (stack->depth) tc_slices_end(slices, stack, TC_STR(""), TC_STR(""), &(tc_slice_end){.ts_ns = event->slice.ts_ns});
-  make_async(event, 'b');
-  enable_thread_clocks(&event->slice, false);
-  event->slice.is_state = true;
-  if (event->slice.name.str.size) tc_slices_begin(slices, stack, &event->slice);
+  tc_slice *slice = &event->slice;
+  if (stack->depth) tc_slices_end_at(&event->trackers->slices, stack, slice->start.ts_ns);
+  slice->row = TC_ON_TRACK;
+  slice->variety = TC_STATE;
+  enable_thread_clocks(&slice->start, false);
+  if (slice->name.str.size) tc_slices_begin(&event->trackers->slices, stack, slice);
 }
 
-static tc_str async_scope(const event_state *event, bool is_nestable) {
-  if (!event->legacy->id_scope.size) return is_nestable ? event->slice.category.str : event->slice.name.str;
-  tc_buf *scope = &event->events->scope;
+static tc_str async_scope(const event_state *event) {
+  const tc_slice *slice = &event->slice;
+  if (!event->legacy->id_scope.size) return slice->variety == TC_PLAIN ? slice->category.str : slice->name.str;
+  tc_buf *scope = &event->trackers->scratch;
   scope->size = 0;
-  tc_buf_put(scope, event->slice.category.str);
+  tc_buf_put(scope, slice->category.str);
   tc_buf_put_byte(scope, ':');
   tc_buf_put(scope, event->legacy->id_scope);
   return tc_buf_view(scope);
 }
 
-static void resolve_legacy_async(event_state *event, char phase) {
+static void resolve_legacy_async(event_state *event, track_action action) {
   tc_slice *slice = &event->slice;
-  tc_slices *slices = event->events->slices;
+  tc_slices *slices = &event->trackers->slices;
   const tc_legacy_event *legacy = event->legacy;
   bool is_local = legacy->id_kind == TC_ID_LOCAL;
   if (!legacy->id_kind || (is_local && slice->place.process == TC_NONE)) {
     count(event, legacy->id_kind ? &WRONG_TRACK : &BAD_LEGACY);
     return;
   }
-  slice->phase = phase;
-  slice->id_kind = is_local ? TC_ID_LOCAL : TC_ID_PLAIN;
-  slice->id = legacy->id;
-  slice->id_scope = async_scope(event, phase == 'b' || phase == 'e' || phase == 'n');
+  slice->row = TC_ON_COOKIE;
+  slice->cookie = (tc_cookie){is_local ? TC_COOKIE_OF_PROCESS : TC_COOKIE_OF_TRACE, async_scope(event), legacy->id};
   slice->place.track = TC_NONE;
-  enable_thread_clocks(slice, legacy->uses_async_tts);
-  tc_stack *stack =
-      tc_slices_stack(slices, tc_stack_hash(slice->id_scope, is_local ? slice->place.process : TC_NONE), slice->id);
+  enable_thread_clocks(&slice->start, legacy->uses_async_tts);
+  uint64_t key = tc_stack_hash(slice->cookie.scope, is_local ? slice->place.process : TC_NONE);
+  tc_stack *stack = tc_slices_stack(slices, key, legacy->id);
   if (!stack) return;
-  tc_slice_end end = end_here(slice);
-  const tc_slice *resolved = phase == 'b' || phase == 'S' ? tc_slices_begin(slices, stack, slice)
-                             : phase == 'e' || phase == 'F'
-                                 ? tc_slices_end(slices, stack, name_to_end(event), slice->category.str, &end)
-                                 : tc_slices_instant(slices, stack, slice);
-  add_flows(event, resolved, true);
+  if (action == ENDS) {
+    add_flows(event, end_slice(event, stack));
+  } else {
+    add_flows(event,
+              action == BEGINS ? tc_slices_begin(slices, stack, slice) : tc_slices_instant(slices, stack, slice));
+  }
 }
 
 static void resolve_legacy_flow(event_state *event, char phase) {
-  tc_track_events *events = event->events;
   if (!event->legacy->id_kind) {
     count(event, &BAD_LEGACY);
     return;
   }
   tc_stack *stack = stack_of(event);
   if (!stack) return;
-  tc_flow_point point = {phase == 's'   ? TC_FLOW_OUT
-                         : phase == 't' ? TC_FLOW_IN_OUT
-                                        : TC_FLOW_IN,
-                         event->legacy->id, true, event->slice.name, event->slice.category};
+  tc_flow_action action = phase == 's' ? TC_FLOW_OUT : phase == 't' ? TC_FLOW_IN_OUT : TC_FLOW_IN;
+  tc_flow_point point = {action, event->legacy->id, true, event->slice.name, event->slice.category};
   if (phase == 'f' && !event->legacy->binds_to_enclosing) {
-    tc_flows_defer(events->flows, &point, stack);
+    tc_flows_defer(event->trackers->flows, &point, stack);
     return;
   }
-  const tc_slice *enclosing = tc_slices_innermost(events->slices, stack, event->slice.ts_ns);
+  const tc_slice *enclosing = tc_slices_innermost(&event->trackers->slices, stack, event->slice.start.ts_ns);
   if (!enclosing) count(event, &LOOSE_FLOW);
-  tc_flows_add(events->flows, &point, enclosing);
+  tc_flows_add(event->trackers->flows, &point, enclosing);
 }
 
 // The legacy viewer refuses a trace in which two processes use one profile id.
 static uint64_t unshared_profile_id(tc_track_events *events, uint64_t id, uint32_t process) {
-  tc_ctx *ctx = events->trace->ctx;
+  tc_ctx *ctx = events->trackers->trace->ctx;
   uint32_t *owner = tc_map_entry(ctx, &events->profile_ids, id, TC_NONE);
   if (owner && !*owner) *owner = process + 1;
   if (!owner || *owner == process + 1) return id;
@@ -302,47 +290,63 @@ static uint64_t unshared_profile_id(tc_track_events *events, uint64_t id, uint32
   return replacement;
 }
 
-static void pass_through(event_state *event, char phase) {
-  tc_slice *slice = &event->slice;
+static void pass_json_only(event_state *event, char phase) {
   const tc_legacy_event *legacy = event->legacy;
-  const tc_sink *sink = &event->events->slices->sink;
-  slice->phase = phase;
-  slice->id_kind = legacy->id_kind;
-  slice->id = phase == 'P' && legacy->id_kind ? unshared_profile_id(event->events, legacy->id, slice->place.process)
-                                              : legacy->id;
-  slice->id_scope = legacy->id_scope;
-  tc_slice_end end = end_after(slice, legacy);
-  end.is_missing = !legacy->has_duration;
-  if (sink->other) sink->other(sink->self, slice, &end);
+  const tc_sink *sink = &event->trackers->sink;
+  tc_json_only_event only = {event->slice, end_after(&event->slice.start, legacy), phase, legacy->id_kind};
+  only.end.is_missing = !legacy->has_duration;
+  only.event.cookie = (tc_cookie){.scope = legacy->id_scope, .value = legacy->id};
+  if (phase == 'P' && legacy->id_kind)
+    only.event.cookie.value = unshared_profile_id(event->events, legacy->id, event->slice.place.process);
+  if (sink->json_only) sink->json_only(sink->self, &only);
+}
+
+static void resolve_thread_phase(event_state *event, char phase) {
+  switch (phase) {
+    case 'B': resolve_on_track(event, BEGINS); break;
+    case 'E': resolve_on_track(event, ENDS); break;
+    case 'X': resolve_on_track(event, IS_COMPLETE); break;
+    case 'I':
+    case 'i': resolve_on_track(event, IS_INSTANT); break;
+    default: pass_json_only(event, phase);
+  }
 }
 
 static void resolve_phase(event_state *event, char phase) {
   uint32_t scope = phase == 'I' || phase == 'i' ? event->legacy->instant_scope : 0;
-  if (scope == PB_TrackEvent_LegacyEvent_InstantEventScope_SCOPE_GLOBAL ||
-      scope == PB_TrackEvent_LegacyEvent_InstantEventScope_SCOPE_PROCESS) {
-    resolve_scoped_instant(event, scope == PB_TrackEvent_LegacyEvent_InstantEventScope_SCOPE_GLOBAL ? 'g' : 'p');
+  bool is_global = scope == PB_TrackEvent_LegacyEvent_InstantEventScope_SCOPE_GLOBAL;
+  if (is_global || scope == PB_TrackEvent_LegacyEvent_InstantEventScope_SCOPE_PROCESS) {
+    resolve_scoped_instant(event, is_global ? TC_ON_TRACE : TC_ON_PROCESS);
     return;
   }
+  event->slice.variety = tc_variety_of_phase(phase);
   switch (phase) {
     case 'b':
+    case 'S': resolve_legacy_async(event, BEGINS); break;
     case 'e':
+    case 'F': resolve_legacy_async(event, ENDS); break;
     case 'n':
-    case 'S':
     case 'T':
-    case 'p':
-    case 'F': resolve_legacy_async(event, phase); return;
+    case 'p': resolve_legacy_async(event, IS_INSTANT); break;
     case 's':
     case 't':
-    case 'f': resolve_legacy_flow(event, phase); return;
-    case 'R': resolve_on_track(event, phase); return;
-    default: break;
+    case 'f': resolve_legacy_flow(event, phase); break;
+    case 'R': resolve_on_track(event, IS_INSTANT); break;
+    default:
+      if (event->slice.place.thread == TC_NONE) {
+        count(event, &WRONG_TRACK);
+      } else {
+        resolve_thread_phase(event, phase);
+      }
   }
-  if (event->slice.place.thread == TC_NONE) {
-    count(event, &WRONG_TRACK);
-  } else if (phase == 'B' || phase == 'E' || phase == 'X' || phase == 'I' || phase == 'i') {
-    resolve_on_track(event, (char)(phase == 'i' ? 'I' : phase));
-  } else {
-    pass_through(event, phase);
+}
+
+static void resolve_type(event_state *event, uint8_t type) {
+  switch (type) {
+    case PB_TrackEvent_Type_TYPE_SLICE_BEGIN: resolve_on_track(event, BEGINS); break;
+    case PB_TrackEvent_Type_TYPE_SLICE_END: resolve_on_track(event, ENDS); break;
+    case PB_TrackEvent_Type_TYPE_INSTANT: resolve_on_track(event, IS_INSTANT); break;
+    default: count(event, &UNKNOWN_TYPE);
   }
 }
 
@@ -351,20 +355,21 @@ TC_INLINE tc_str take_bytes(tc_cursor *cursor) {
   return tc_cursor_bytes(cursor, &bytes) ? bytes : (tc_str){0};
 }
 
-TC_NOINLINE void tc_resolve_track_event(tc_track_events *events, const tc_record *record) {
+TC_NOINLINE void tc_interpret_track_event(tc_track_events *events, const tc_record *record) {
   static const tc_legacy_event NO_LEGACY = {0};
-  tc_trace *trace = events->trace;
+  tc_trace *trace = events->trackers->trace;
   uint8_t flags = record->bytes.data[0], type = record->bytes.data[1];
   tc_cursor cursor = {record->bytes.data + 2, record->bytes.data + record->bytes.size};
   uint32_t track = (uint32_t)tc_record_varint(&cursor), sequence_track = (uint32_t)tc_record_varint(&cursor);
   event_state event;
   tc_zero(&event, sizeof event);
   event.events = events;
+  event.trackers = events->trackers;
   event.track = &trace->tracks.items[track];
   event.legacy = &NO_LEGACY;
   event.has_empty_name = flags & TC_HAS_EMPTY_NAME;
   tc_slice *slice = &event.slice;
-  slice->ts_ns = record->ts_ns;
+  slice->start.ts_ns = record->ts_ns;
   slice->name = tc_lookup_rename(trace, TC_LOOKUP_SLICE_NAME, tc_text_decode(trace, &cursor));
   slice->category = tc_text_decode(trace, &cursor);
   tc_legacy_event legacy;
@@ -372,8 +377,8 @@ TC_NOINLINE void tc_resolve_track_event(tc_track_events *events, const tc_record
     tc_legacy_event_parse(take_bytes(&cursor), &legacy);
     event.legacy = &legacy;
   }
-  if (flags & TC_HAS_THREAD_NS) slice->thread_ns = (int64_t)take_value(&cursor, true);
-  if (flags & TC_HAS_INSTRUCTIONS) slice->instructions = (int64_t)take_value(&cursor, true);
+  if (flags & TC_HAS_THREAD_NS) slice->start.thread_ns = (int64_t)take_value(&cursor, true);
+  if (flags & TC_HAS_INSTRUCTIONS) slice->start.instructions = (int64_t)take_value(&cursor, true);
   bool has_value = flags & TC_HAS_VALUES && resolve_values(&event, take_bytes(&cursor));
   if (flags & TC_HAS_FLOWS) event.flow_ids = take_bytes(&cursor);
   slice->args = tc_str_between(cursor.at, cursor.end);
@@ -386,20 +391,17 @@ TC_NOINLINE void tc_resolve_track_event(tc_track_events *events, const tc_record
     return;
   }
   slice->place = place_of(events, track, sequence_track, record->ts_ns);
-  enable_thread_clocks(slice, slice->place.thread != TC_NONE || event.legacy->uses_async_tts);
+  enable_thread_clocks(&slice->start, slice->place.thread != TC_NONE || event.legacy->uses_async_tts);
   if (type == PB_TrackEvent_Type_TYPE_STATE) {
     resolve_state(&event);
   } else if (event.legacy->phase) {
     resolve_phase(&event, event.legacy->phase);
-  } else if (type <= PB_TrackEvent_Type_TYPE_INSTANT) {
-    resolve_on_track(&event, "?BEI"[type]);
   } else {
-    count(&event, &UNKNOWN_TYPE);
+    resolve_type(&event, type);
   }
 }
 
 void tc_track_events_free(tc_track_events *events) {
-  tc_map_free(events->trace->ctx, &events->later_threads);
-  tc_map_free(events->trace->ctx, &events->profile_ids);
-  tc_buf_free(&events->scope);
+  tc_map_free(events->trackers->trace->ctx, &events->later_threads);
+  tc_map_free(events->trackers->trace->ctx, &events->profile_ids);
 }

@@ -1,4 +1,4 @@
-// A TrackEvent.LegacyEvent, which the decoder and the resolver both read.
+// A TrackEvent.LegacyEvent, which the decoder and the interpreter both read.
 #pragma once
 
 #include "timeline/events.h"
@@ -10,7 +10,7 @@ typedef struct {
   int32_t pid, tid;
   bool has_duration, has_thread_duration, has_instruction_delta;
   int64_t duration_ns, thread_duration_ns, instruction_delta;
-  tc_id_kind id_kind;
+  tc_json_id_kind id_kind;
   uint64_t id;
   tc_str id_scope;
   bool uses_async_tts, has_bind_id, binds_to_enclosing;

@@ -3,13 +3,14 @@
 
 #include "base/inflate.h"
 #include "modes/mode.h"
-#include "pipeline/convert.h"
+#include "output/systrace/file.h"
+#include "pipeline/driver.h"
 
 enum { DEFLATE_ROOM_BYTES = 1 << 18 };
 
 typedef struct {
   tc_env *env;
-  tc_conversion *conversion;
+  tc_driver *driver;
   tc_buf text;
   z_stream stream;
 } compressor;
@@ -18,7 +19,7 @@ static void *create(tc_env *env) {
   compressor *self = TC_NEW(env->ctx, compressor);
   if (!self) return NULL;
   *self = (compressor){.env = env, .text = tc_buf_make(env->ctx)};
-  self->conversion = tc_conversion_create(env, &tc_writer_systrace, &self->text, false);
+  self->driver = tc_driver_create(env, &(tc_driver_setup){&tc_systrace_file, &self->text});
   tc_zlib_lend_memory(&self->stream, env->ctx);
   TC_BUF_PUT(&env->output, "TRACE:\n");
   return deflateInit(&self->stream, Z_BEST_SPEED) == Z_OK ? self : NULL;
@@ -26,7 +27,7 @@ static void *create(tc_env *env) {
 
 static tc_step step(void *state) {
   compressor *self = state;
-  tc_step next = tc_conversion_step(self->conversion);
+  tc_step next = tc_driver_step(self->driver);
   if (next != TC_STEP_DONE && self->text.size < TC_OUTPUT_CHUNK_BYTES) return next;
   z_stream *stream = &self->stream;
   stream->next_in = self->text.data;

@@ -1,7 +1,8 @@
 // Kernel events as the kernel's own text.
 #include "modes/mode.h"
-#include "pipeline/convert.h"
+#include "output/systrace/file.h"
+#include "pipeline/driver.h"
 
-static void *create(tc_env *env) { return tc_conversion_create(env, &tc_writer_systrace, &env->output, false); }
+static void *create(tc_env *env) { return tc_driver_create(env, &(tc_driver_setup){&tc_systrace_file, &env->output}); }
 
-const tc_mode tc_mode_systrace = {"systrace", create, tc_conversion_step};
+const tc_mode tc_mode_systrace = {"systrace", create, tc_driver_step};

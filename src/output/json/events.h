@@ -1,11 +1,12 @@
 // Writes the items of `traceEvents`.
 #pragma once
 
-#include "timeline/trace.h"
+#include "output/json/ids.h"
 
 typedef struct tc_json_writer tc_json_writer;
 
-tc_json_writer *tc_json_writer_create(tc_trace *trace, tc_buf *out);
+// `ids` must outlive it.
+tc_json_writer *tc_json_writer_create(tc_trace *trace, const tc_json_id_table *ids, tc_buf *out);
 tc_sink tc_json_sink(tc_json_writer *writer);
 
 // Starts a list of events. While its size is only being measured, even the first event gets a comma.

@@ -1,32 +1,40 @@
-// A Trace Event JSON file: the events, the names of threads and processes, metadata, and the kernel events as text.
+#include "output/json/file.h"
+
 #include "base/json_text.h"
 #include "output/json/events.h"
 #include "output/systrace/lines.h"
-#include "timeline/consumer.h"
 
 typedef struct {
-  const tc_write_setup *setup;
+  const tc_consumer_setup *setup;
+  bool is_portable;
   tc_trace *trace;
   tc_buf *out;
+  tc_json_id_table ids;
   tc_json_writer *events;
   tc_systrace_writer *lines;
 } json_file;
 
-static void *create(const tc_write_setup *setup) {
+static json_file *create(const tc_consumer_setup *setup, bool is_portable) {
   json_file *file = TC_NEW(setup->trace->ctx, json_file);
   if (!file) return NULL;
-  *file = (json_file){setup, setup->trace, setup->out, tc_json_writer_create(setup->trace, setup->out),
-                      tc_systrace_writer_create(setup->trace, setup->out, true)};
+  *file = (json_file){setup, is_portable, setup->trace, setup->out};
+  // People join portable JSON with other data by tid, so there a reused one stays as it is.
+  if (!tc_json_id_table_fill(&file->ids, file->trace, is_portable)) return NULL;
+  file->events = tc_json_writer_create(file->trace, &file->ids, file->out);
+  file->lines = tc_systrace_writer_create(file->trace, file->out, true);
   return file;
 }
 
-static bool has_kernel_text(const json_file *file) {
-  return file->trace->has_kernel_events && !file->setup->is_portable;
-}
+static void *create_default(const tc_consumer_setup *setup) { return create(setup, false); }
+static void *create_portable(const tc_consumer_setup *setup) { return create(setup, true); }
 
-// JSON input has its own names, except for what only its kernel text knows.
+static bool has_derived_events(const json_file *file) { return file->trace->has_kernel_events && file->is_portable; }
+
+static bool has_kernel_text(const json_file *file) { return file->trace->has_kernel_events && !file->is_portable; }
+
+// Verbatim events cannot name the threads that only the kernel's events know.
 static bool adds_names(const json_file *file) {
-  return !file->trace->is_from_json || (file->setup->is_portable && file->trace->has_kernel_events);
+  return !file->trace->kept_text.settles_names || has_derived_events(file);
 }
 
 static bool open_events(void *self, uint32_t index) {
@@ -41,13 +49,17 @@ static bool plan_events(void *self, tc_replay_plan *plan) {
   json_file *file = self;
   plan->lane = TC_LANE_EVENTS;
   plan->sink = tc_json_sink(file->events);
+  plan->wants.only_verbatim = true;
   return true;
 }
 
 static bool plan_portable(void *self, tc_replay_plan *plan) {
   json_file *file = self;
-  *plan = (tc_replay_plan){TC_LANE_SYSTEM, tc_json_sink(file->events), .resolves_markers = true, .resolves_cpus = true};
-  return file->setup->is_portable && file->trace->has_kernel_events;
+  static const tc_anomaly NO_FORM = {"not_portable", "kernel events that portable JSON has no form for, left out"};
+  plan->lane = TC_LANE_SYSTEM;
+  plan->sink = tc_json_sink(file->events);
+  plan->wants = (tc_wants){.markers = true, .runs = true, .hardware = 1 << TC_CPU_FREQUENCY, .underived = &NO_FORM};
+  return has_derived_events(file);
 }
 
 static void put_text_item(json_file *file, int32_t pid, int64_t tid, const char *name, const char *key, tc_str text) {
@@ -68,7 +80,7 @@ static bool name_process(void *self, uint32_t index) {
   if (index == trace->identities.processes.count || !adds_names(file)) return false;
   if (!tc_selects_process(file->setup->selection, index)) return true;
   const tc_process *process = &trace->identities.processes.items[index];
-  int32_t pid = process->written_pid;
+  int32_t pid = file->ids.of_process[index];
   if (process->has_name) put_text_item(file, pid, 0, "process_name", "name", tc_trace_string(trace, process->name));
   if (process->labels) put_text_item(file, pid, 0, "process_labels", "labels", tc_trace_string(trace, process->labels));
   if (process->has_sort_index) put_sort_index(file, pid, 0, "process_sort_index", process->sort_index);
@@ -88,18 +100,18 @@ static bool name_thread(void *self, uint32_t index) {
   const tc_thread *thread = &trace->identities.threads.items[index];
   if ((!index && !trace->has_kernel_events) || !tc_selects_process(file->setup->selection, thread->process))
     return true;
-  int32_t pid = thread->process == TC_NONE ? 0 : trace->identities.processes.items[thread->process].written_pid;
+  tc_json_ids ids = file->ids.of_thread[index];
   if (thread->name_rank)
-    put_text_item(file, pid, thread->written_tid, "thread_name", "name", tc_trace_string(trace, thread->name));
-  if (thread->has_sort_index) put_sort_index(file, pid, thread->written_tid, "thread_sort_index", thread->sort_index);
+    put_text_item(file, ids.pid, ids.tid, "thread_name", "name", tc_trace_string(trace, thread->name));
+  if (thread->has_sort_index) put_sort_index(file, ids.pid, ids.tid, "thread_sort_index", thread->sort_index);
   return true;
 }
 
 static bool name_cpu(void *self, uint32_t index) {
   json_file *file = self;
-  if (index == TC_MAX_CPUS || !file->setup->is_portable || !file->trace->has_kernel_events) return false;
+  if (index == TC_MAX_CPUS || !has_derived_events(file)) return false;
   if (!index) put_text_item(file, TC_CPUS_PID, 0, "process_name", "name", TC_STR("CPUs"));
-  if (!(file->trace->cpus_with_slices[index / 8] >> index % 8 & 1)) return true;
+  if (!(file->trace->scheduled_cpus[index / 8] >> index % 8 & 1)) return true;
   tc_json_start_metadata(file->events, TC_CPUS_PID, index, "thread_name", "name");
   TC_BUF_PUT(file->out, "\"CPU ");
   tc_buf_put_uint(file->out, index);
@@ -111,7 +123,7 @@ static bool write_metadata(void *self, uint32_t index) {
   json_file *file = self;
   const tc_trace *trace = file->trace;
   if (!index) TC_BUF_PUT(file->out, "\n]");
-  if (trace->is_from_json) return false;
+  if (trace->kept_text.settles_metadata) return false;
   if (!index) TC_BUF_PUT(file->out, ",\n\"displayTimeUnit\":\"ns\",\n\"metadata\":{");
   if (index == trace->metadata.count) {
     tc_buf_put_byte(file->out, '}');
@@ -149,7 +161,7 @@ static void put_word(tc_buf *out, tc_str text) {
 static bool dump_process(void *self, uint32_t index) {
   json_file *file = self;
   const tc_identities *ids = &file->trace->identities;
-  if (!has_kernel_text(file) || file->trace->is_from_json) return false;
+  if (!has_kernel_text(file) || file->trace->kept_text.settles_process_list) return false;
   if (!index)
     TC_BUF_PUT(file->out, ",\n\"androidProcessDump\":\"PROCESS DUMP\\nUSER PID PPID VSZ RSS WCHAN PC S NAME COMM\\n");
   if (index == ids->processes.count) {
@@ -182,15 +194,15 @@ static bool plan_lines(void *self, tc_replay_plan *plan) {
   plan->lane = TC_LANE_SYSTEM;
   if (has_kernel_text(file)) plan->sink = tc_systrace_sink(file->lines);
   // Even with no line to write, since one replay must count what is dropped. Portable JSON has had its own.
-  return !file->setup->is_portable || !file->trace->has_kernel_events;
+  return !has_derived_events(file);
 }
 
 static bool close_file(void *self, uint32_t index) {
   (void)index;
   json_file *file = self;
   if (has_kernel_text(file)) {
-    tc_json_put_escaped(file->out, tc_buf_view(&file->trace->text_footer));
-    if (!file->trace->is_from_json && !file->trace->has_clock_sync) tc_systrace_write_clock_sync(file->lines);
+    tc_json_put_escaped(file->out, tc_buf_view(&file->trace->kept_text.footer));
+    if (!file->trace->kept_text.settles_clock_sync) tc_systrace_write_clock_sync(file->lines);
     tc_buf_put_byte(file->out, '"');
   }
   TC_BUF_PUT(file->out, "}\n");
@@ -213,4 +225,5 @@ static const tc_part PARTS[] = {
     {0},
 };
 
-const tc_writer tc_writer_json = {true, create, PARTS};
+const tc_consumer tc_json_file = {.wants_events = true, .needs_identities = true, create_default, PARTS};
+const tc_consumer tc_portable_json_file = {.wants_events = true, .needs_identities = true, create_portable, PARTS};

@@ -1,8 +1,8 @@
-// A systrace file: a header, and the kernel events.
-#include "output/systrace/lines.h"
-#include "timeline/consumer.h"
+#include "output/systrace/file.h"
 
-static void *create(const tc_write_setup *setup) {
+#include "output/systrace/lines.h"
+
+static void *create(const tc_consumer_setup *setup) {
   static const tc_anomaly NOT_KERNEL = {"not_systrace", "track events, which only JSON can hold, left out"};
   tc_trace *trace = setup->trace;
   tc_count_many(trace->ctx, &NOT_KERNEL, trace->unstored_events);
@@ -23,4 +23,6 @@ static bool plan_lines(void *self, tc_replay_plan *plan) {
   return true;
 }
 
-const tc_writer tc_writer_systrace = {false, create, (const tc_part[]){{write_header}, {.plan = plan_lines}, {0}}};
+static const tc_part PARTS[] = {{write_header}, {.plan = plan_lines}, {0}};
+
+const tc_consumer tc_systrace_file = {.needs_identities = true, create, PARTS};

@@ -38,9 +38,10 @@ static void put_line(tc_systrace_writer *writer, const char *text) {
 }
 
 void tc_systrace_write_header(tc_systrace_writer *writer) {
-  // Text input brings its own, and JSON that had none gets none.
-  tc_str given = tc_buf_view(&writer->trace->text_header);
-  if (!tc_str_starts_with(given, TC_STR("# tracer:")) && !(writer->line.is_json && writer->trace->is_from_json)) {
+  const tc_kept_text *kept = &writer->trace->kept_text;
+  tc_str given = tc_buf_view(&kept->header);
+  bool is_settled = writer->line.is_json && kept->settles_header;
+  if (!is_settled && !tc_str_starts_with(given, TC_STR("# tracer:"))) {
     put_line(writer, "# tracer: nop");
     put_line(writer, "#");
     put_line(writer, "#           TASK-PID    TGID   CPU#  ||||    TIMESTAMP  FUNCTION");

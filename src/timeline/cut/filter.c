@@ -5,7 +5,7 @@ static bool overlaps(const tc_filter *filter, int64_t start_ns, int64_t end_ns) 
 }
 
 static bool selects(const tc_filter *filter, const tc_slice *slice) {
-  tc_str category = slice->is_marker && !slice->category.str.size ? TC_STR("atrace") : slice->category.str;
+  tc_str category = slice->is_from_kernel && !slice->category.str.size ? TC_STR("atrace") : slice->category.str;
   return tc_selects_place(filter->selection, &slice->place) && tc_selects_category(filter->selection, category);
 }
 
@@ -13,20 +13,21 @@ static void pass_begin(void *self, tc_slice *slice) {
   tc_filter *filter = self;
   if (slice->is_passed || !selects(filter, slice)) return;
   slice->is_passed = true;
-  filter->passed_count +=
-      slice->ts_ns >= filter->selection->from_ns || filter->selection->from_ns <= filter->trace->last_ns;
+  // A slice that never ends reaches even a span after the whole trace, but that is no sign of a useful cut.
+  int64_t from_ns = filter->selection->from_ns;
+  if (slice->start.ts_ns >= from_ns || from_ns <= filter->trace->last_ns) filter->passed_count++;
   filter->next.begin(filter->next.self, slice);
 }
 
 static void filter_begin(void *self, tc_slice *slice) {
-  if (overlaps(self, slice->ts_ns, slice->ts_ns)) pass_begin(self, slice);
+  if (overlaps(self, slice->start.ts_ns, slice->start.ts_ns)) pass_begin(self, slice);
 }
 
 static void filter_end(void *self, const tc_slice *slice, const tc_slice_end *end) {
   tc_filter *filter = self;
   tc_slice late_begin;
   // A slice whose end was known from its start is not open when the replay reaches the span.
-  if (!slice->is_passed && !end->is_missing && overlaps(filter, slice->ts_ns, end->ts_ns)) {
+  if (!slice->is_passed && !end->is_missing && overlaps(filter, slice->start.ts_ns, end->at.ts_ns)) {
     late_begin = *slice;
     pass_begin(filter, &late_begin);
     filter->passed_count += late_begin.is_passed;
@@ -37,22 +38,21 @@ static void filter_end(void *self, const tc_slice *slice, const tc_slice_end *en
 
 static void filter_instant(void *self, tc_slice *slice) {
   tc_filter *filter = self;
-  if (!overlaps(filter, slice->ts_ns, slice->ts_ns) || !selects(filter, slice)) return;
+  if (!overlaps(filter, slice->start.ts_ns, slice->start.ts_ns) || !selects(filter, slice)) return;
   filter->passed_count++;
   filter->next.instant(filter->next.self, slice);
 }
 
-static void filter_other(void *self, const tc_slice *event, const tc_slice_end *end) {
+static void filter_json_only(void *self, const tc_json_only_event *only) {
   tc_filter *filter = self;
-  if (event->ts_ns == TC_NO_TIME) {
+  const tc_slice *event = &only->event;
+  if (event->start.ts_ns == TC_NO_TIME) {
     if (event->place.process != TC_NONE && !tc_selects_place(filter->selection, &event->place)) return;
   } else {
-    if (!overlaps(filter, event->ts_ns, end->is_missing ? event->ts_ns : TC_MAX(event->ts_ns, end->ts_ns)) ||
-        !selects(filter, event))
-      return;
+    if (!overlaps(filter, event->start.ts_ns, tc_json_only_end_ns(only)) || !selects(filter, event)) return;
     filter->passed_count++;
   }
-  filter->next.other(filter->next.self, event, end);
+  filter->next.json_only(filter->next.self, only);
 }
 
 static void filter_arrow(void *self, const tc_arrow *arrow) {
@@ -95,9 +95,9 @@ static void pass_held_sample(void *self, const void *sample) {
   filter->next.sample(filter->next.self, sample);
 }
 
-static void reach_start(void *self, tc_replay *replay) {
+static void reach_start(void *self, tc_slices *open) {
   tc_filter *filter = self;
-  if (filter->next.begin) tc_replay_each_open(replay, pass_begin, filter);
+  if (filter->next.begin) tc_slices_each_open(open, pass_begin, filter);
   tc_held_release(&filter->samples, pass_held_sample, filter);
   tc_filter_release_lines(filter);
 }
@@ -108,9 +108,11 @@ void tc_filter_attach(tc_filter *filter, tc_replay_plan *plan) {
   filter->samples.ctx = filter->lines.ctx = ctx;
   tc_map_free(ctx, &filter->open_markers);
   tc_map_free(ctx, &filter->late_markers);
-  plan->sink = plan->sink.kernel_event ? (tc_sink){filter, .kernel_event = tc_filter_kernel_event}
-                                       : (tc_sink){filter,         NULL,          filter_begin, filter_end,
-                                                   filter_instant, filter_sample, filter_arrow, filter_other};
+  tc_sink own = {filter,         tc_filter_kernel_event, filter_begin, filter_end,
+                 filter_instant, filter_sample,          filter_arrow, filter_json_only};
+  plan->sink = tc_sink_before(own, &filter->next);
+  plan->wants.meanings = filter->next.kernel_event && (filter->follows_markers || filter->selection->categories);
+  plan->wants.only_verbatim = false;
   plan->on_reaching = reach_start;
   plan->reach_ns = filter->selection->from_ns;
 }

@@ -2,7 +2,7 @@
 // kept whole, and so is the last sample of each counter from before it.
 #pragma once
 
-#include "pipeline/replay.h"
+#include "timeline/consumer.h"
 #include "timeline/cut/held.h"
 #include "timeline/cut/selection.h"
 

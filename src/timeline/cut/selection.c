@@ -47,14 +47,14 @@ static void select_processes(tc_selection *selection, const tc_trace *trace, con
       const tc_process *process = &trace->identities.processes.items[index];
       if (has_pid ? process->pid != pid : !has_name(trace, process, tc_str_of(item->valuestring))) continue;
       is_found = selection->processes[index] = true;
-      tc_map_set(trace->ctx, &selection->written_pids, (uint32_t)process->written_pid, 0, true);
     }
     if (is_found) continue;
-    if (has_pid)
+    if (has_pid) {
       tc_fail(trace->ctx, TC_NOTHING_SELECTED, "the cut selects nothing: no process has the pid %" PRId64, pid);
-    if (!has_pid)
+    } else {
       tc_fail(trace->ctx, TC_NOTHING_SELECTED, "the cut selects nothing: no process is called \"%s\"",
               item->valuestring);
+    }
   }
 }
 
@@ -63,6 +63,7 @@ static int64_t time_at(const tc_trace *trace, int64_t offset_ns) {
 }
 
 void tc_selection_settle(tc_selection *selection, const tc_trace *trace) {
+  selection->identities = &trace->identities;
   if (selection->from_offset_ns >= 0) selection->from_ns = time_at(trace, selection->from_offset_ns);
   if (selection->to_offset_ns >= 0) selection->to_ns = time_at(trace, selection->to_offset_ns);
   if (!selection->pids && !selection->names) return;
@@ -72,8 +73,15 @@ void tc_selection_settle(tc_selection *selection, const tc_trace *trace) {
   select_processes(selection, trace, selection->names, false);
 }
 
+bool tc_selects_thread(const tc_selection *selection, uint32_t thread) {
+  return thread != TC_NONE && tc_selects_process(selection, selection->identities->threads.items[thread].process);
+}
+
 bool tc_selects_place(const tc_selection *selection, const tc_place *place) {
-  return tc_selects_process(selection, place->process) || tc_map_get(&selection->written_pids, (uint32_t)place->pid, 0);
+  if (place->process != TC_NONE || place->cpu != TC_NONE) return tc_selects_process(selection, place->process);
+  if (place->author != TC_NONE) return tc_selects_thread(selection, place->author);
+  // What belongs to no process goes with the idle one, whose pid is 0.
+  return tc_selects_process(selection, 0);
 }
 
 bool tc_selects_category(const tc_selection *selection, tc_str categories) {

@@ -13,7 +13,7 @@ typedef struct {
   int64_t from_ns, to_ns;
   // By process, or NULL for all.
   bool *processes;
-  tc_map written_pids;
+  const tc_identities *identities;
 } tc_selection;
 
 // Takes the options from, to, pid, process and category.
@@ -29,6 +29,8 @@ static inline bool tc_selects_process(const tc_selection *selection, uint32_t pr
   return !selection->processes || (process != TC_NONE && selection->processes[process]);
 }
 
+// False for TC_NONE.
+bool tc_selects_thread(const tc_selection *selection, uint32_t thread);
 bool tc_selects_place(const tc_selection *selection, const tc_place *place);
 // `categories` are joined by commas.
 bool tc_selects_category(const tc_selection *selection, tc_str categories);

@@ -63,7 +63,7 @@ static void measure_end(void *self, const tc_slice *slice, const tc_slice_end *e
   tc_truncation *truncation = self;
   size_t start = truncation->out->size;
   truncation->next.end(truncation->next.self, slice, end);
-  book(truncation, slice->ts_ns, end->is_missing ? INT64_MAX : TC_MAX(slice->ts_ns, end->ts_ns),
+  book(truncation, slice->start.ts_ns, end->is_missing ? INT64_MAX : TC_MAX(slice->start.ts_ns, end->at.ts_ns),
        (uint64_t)slice->written_bytes + take_since(truncation, start));
 }
 
@@ -71,7 +71,7 @@ static void measure_instant(void *self, tc_slice *slice) {
   tc_truncation *truncation = self;
   size_t start = truncation->out->size;
   truncation->next.instant(truncation->next.self, slice);
-  book(truncation, slice->ts_ns, slice->ts_ns, take_since(truncation, start));
+  book(truncation, slice->start.ts_ns, slice->start.ts_ns, take_since(truncation, start));
 }
 
 static void measure_sample(void *self, const tc_sample *sample) {
@@ -97,20 +97,20 @@ static void measure_arrow(void *self, const tc_arrow *arrow) {
   book(truncation, arrow->to.ts_ns, arrow->from.ts_ns, take_since(truncation, start));
 }
 
-static void measure_other(void *self, const tc_slice *event, const tc_slice_end *end) {
+static void measure_json_only(void *self, const tc_json_only_event *only) {
   tc_truncation *truncation = self;
   size_t start = truncation->out->size;
-  truncation->next.other(truncation->next.self, event, end);
-  if (event->ts_ns == TC_NO_TIME) return;
-  book(truncation, event->ts_ns, end->is_missing ? event->ts_ns : TC_MAX(event->ts_ns, end->ts_ns),
-       take_since(truncation, start));
+  truncation->next.json_only(truncation->next.self, only);
+  if (only->event.start.ts_ns == TC_NO_TIME) return;
+  book(truncation, only->event.start.ts_ns, tc_json_only_end_ns(only), take_since(truncation, start));
 }
 
 void tc_truncation_attach(tc_truncation *truncation, tc_replay_plan *plan) {
   truncation->next = plan->sink;
-  plan->sink = plan->sink.kernel_event ? (tc_sink){truncation, .kernel_event = measure_kernel_event}
-                                       : (tc_sink){truncation,      NULL,           measure_begin, measure_end,
-                                                   measure_instant, measure_sample, measure_arrow, measure_other};
+  tc_sink own = {truncation,      measure_kernel_event, measure_begin, measure_end,
+                 measure_instant, measure_sample,       measure_arrow, measure_json_only};
+  plan->sink = tc_sink_before(own, &truncation->next);
+  plan->wants.only_verbatim = false;
 }
 
 bool tc_truncation_decide(tc_truncation *truncation, tc_selection *selection) {

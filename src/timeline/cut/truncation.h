@@ -2,7 +2,7 @@
 // event's bytes booked to a bucket of time. If the bucket at the limit is coarse, it is measured again, more finely.
 #pragma once
 
-#include "pipeline/replay.h"
+#include "timeline/consumer.h"
 #include "timeline/cut/selection.h"
 
 enum { TC_TRUNCATION_BUCKETS = 1 << 14 };

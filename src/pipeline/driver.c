@@ -1,8 +1,9 @@
-#include "pipeline/convert.h"
+#include "pipeline/driver.h"
 
 #include <stdio.h>
 
 #include "pipeline/load.h"
+#include "pipeline/replay.h"
 #include "timeline/cut/filter.h"
 #include "timeline/cut/truncation.h"
 
@@ -15,40 +16,42 @@ static const double SHARE_OF_READING = 0.3, SHARE_OF_IDENTIFYING = 0.1, SHARE_OF
 
 typedef enum { KEEPS_ALL = -1, KEEPS_START, KEEPS_END } kept_end;
 
-struct tc_conversion {
+struct tc_driver {
   tc_env *env;
-  const tc_writer *writer;
-  tc_write_setup setup;
+  const tc_consumer *consumer;
+  tc_consumer_setup setup;
   tc_selection selection;
   kept_end kept;
   uint64_t max_bytes;
 
-  enum { LOADING, IDENTIFYING, WRITING } stage;
+  enum { LOADING, IDENTIFYING, CONSUMING } stage;
   tc_loader *loader;
-  void *writer_state;
+  void *consumer_state;
   tc_truncation *truncation;
   tc_filter filter;
   bool is_filtered;
-  // The part that is being written, and its next piece or its replay.
+  // The part that is being run, and its next piece or its replay.
   const tc_part *part;
   uint32_t piece;
+  tc_replay_plan plan;
   tc_replay *replay;
-  // Progress: where this run through the parts starts and ends, and the records of its finished and current replays.
+  // Progress: where this run through the parts starts and ends, and the records of its finished replays and of all.
   double run_start, run_end;
-  uint64_t replayed_records, replay_records;
+  uint64_t replayed_records, all_records;
 };
 
-tc_conversion *tc_conversion_create(tc_env *env, const tc_writer *writer, tc_buf *out, bool is_portable) {
-  tc_conversion *self = TC_NEW(env->ctx, tc_conversion);
-  tc_trace *trace =
-      tc_trace_create(env->ctx, (uint64_t)tc_option_size(&env->options, "memory", TC_DEFAULT_MEMORY_BYTES));
+tc_driver *tc_driver_create(tc_env *env, const tc_driver_setup *setup) {
+  tc_driver *self = TC_NEW(env->ctx, tc_driver);
+  tc_trace *trace = setup->trace;
+  if (!trace)
+    trace = tc_trace_create(env->ctx, (uint64_t)tc_option_size(&env->options, "memory", TC_DEFAULT_MEMORY_BYTES));
   if (!self || !trace) return NULL;
-  *self = (tc_conversion){.env = env,
-                          .writer = writer,
-                          .setup = {trace, out, &self->selection, is_portable},
-                          .kept = (kept_end)tc_option_choice(&env->options, "truncate", "start|end", KEEPS_ALL),
-                          .loader = tc_loader_create(env, trace, writer->wants_events, NULL),
-                          .run_end = SHARE_OF_IDENTIFYING};
+  *self = (tc_driver){.env = env,
+                      .consumer = setup->consumer,
+                      .setup = {trace, setup->out, &self->selection, setup->context},
+                      .kept = (kept_end)tc_option_choice(&env->options, "truncate", "start|end", KEEPS_ALL),
+                      .loader = tc_loader_create(env, trace, setup->consumer->wants_events, setup->watcher),
+                      .run_end = SHARE_OF_IDENTIFYING};
   self->max_bytes = (uint64_t)tc_option_size(&env->options, "maxSize", 0);
   if (self->max_bytes && self->kept == KEEPS_ALL) {
     tc_option_refuse(&env->options, "maxSize", "used with truncate, which says the end to keep");
@@ -56,27 +59,35 @@ tc_conversion *tc_conversion_create(tc_env *env, const tc_writer *writer, tc_buf
   if (!self->max_bytes) self->max_bytes = DEFAULT_MAX_BYTES;
   tc_selection_parse(&self->selection, &env->options);
   self->filter = (tc_filter){trace, &self->selection, .follows_markers = self->kept == KEEPS_ALL};
-  // People join portable JSON with other data by tid.
-  trace->keeps_reused_ids = is_portable;
   env->reading_share = SHARE_OF_READING;
   return self;
 }
 
-static void start_run(tc_conversion *self, bool is_measuring) {
+static void start_run(tc_driver *self, bool is_measuring) {
   const tc_selection *selection = &self->selection;
   self->setup.is_measuring = self->env->ctx->is_muted = is_measuring;
   self->is_filtered =
       tc_selection_is_given(selection) || selection->from_ns != INT64_MIN || selection->to_ns != INT64_MAX;
-  self->setup.trace->only_copies_json = !is_measuring && !self->is_filtered;
   self->filter.passed_count = self->replayed_records = 0;
-  self->part = self->writer->parts;
+  self->part = self->consumer->parts;
   self->run_start = self->run_end;
   self->run_end = is_measuring ? self->run_start + (1 - self->run_start) * SHARE_OF_MEASURING : 1;
 }
 
-static tc_step identify(tc_conversion *self) {
+static void start_consuming(tc_driver *self) {
   tc_trace *trace = self->setup.trace;
-  if (!self->replay) self->replay = tc_replay_start(trace, &(tc_replay_plan){TC_LANE_SYSTEM, .is_rehearsal = true});
+  self->all_records = trace->lanes[TC_LANE_SYSTEM]->count + trace->lanes[TC_LANE_EVENTS]->count;
+  tc_selection_settle(&self->selection, trace);
+  self->consumer_state = self->consumer->create(&self->setup);
+  if (self->kept != KEEPS_ALL)
+    self->truncation = tc_truncation_create(trace, self->setup.out, self->kept == KEEPS_END, self->max_bytes);
+  start_run(self, self->kept != KEEPS_ALL);
+  self->stage = CONSUMING;
+}
+
+static tc_step identify(tc_driver *self) {
+  tc_trace *trace = self->setup.trace;
+  if (!self->replay) self->replay = tc_replay_start(trace, &(tc_replay_plan){TC_LANE_SYSTEM}, self->setup.out, true);
   if (!self->replay) return TC_STEP_FAILED;
   // Its anomalies count when the kernel events are written.
   trace->ctx->is_muted = true;
@@ -86,45 +97,40 @@ static tc_step identify(tc_conversion *self) {
   if (step != TC_STEP_DONE) return step;
   tc_replay_destroy(self->replay);
   self->replay = NULL;
-  tc_selection_settle(&self->selection, trace);
-  self->writer_state = self->writer->create(&self->setup);
-  if (self->kept != KEEPS_ALL)
-    self->truncation = tc_truncation_create(trace, self->setup.out, self->kept == KEEPS_END, self->max_bytes);
-  start_run(self, self->kept != KEEPS_ALL);
-  self->stage = WRITING;
+  start_consuming(self);
   return TC_STEP_BUSY;
 }
 
-static bool start_replay(tc_conversion *self) {
-  tc_replay_plan plan = {0};
-  if (!self->part->plan(self->writer_state, &plan)) return false;
-  plan.output = self->setup.out;
-  plan.is_rehearsal = self->setup.is_measuring;
-  if (self->setup.is_measuring) tc_truncation_attach(self->truncation, &plan);
-  if (self->is_filtered) tc_filter_attach(&self->filter, &plan);
-  self->replay = tc_replay_start(self->setup.trace, &plan);
-  self->replay_records = self->setup.trace->lanes[plan.lane]->count;
+static bool start_replay(tc_driver *self) {
+  tc_replay_plan *plan = &self->plan;
+  *plan = (tc_replay_plan){0};
+  if (!self->part->plan(self->consumer_state, plan)) return false;
+  if (self->setup.is_measuring) tc_truncation_attach(self->truncation, plan);
+  if (self->is_filtered) tc_filter_attach(&self->filter, plan);
+  self->replay = tc_replay_start(self->setup.trace, plan, self->setup.out, self->setup.is_measuring);
   return self->replay != NULL;
 }
 
 // These two return TC_STEP_DONE at the end of the part.
-static tc_step run_replay(tc_conversion *self) {
+static tc_step run_replay(tc_driver *self) {
   if (!self->replay && !start_replay(self)) return TC_STEP_DONE;
   tc_step step = tc_replay_step(self->replay);
-  const tc_trace *trace = self->setup.trace;
-  double all = (double)(trace->lanes[TC_LANE_SYSTEM]->count + trace->lanes[TC_LANE_EVENTS]->count + 1);
-  double done = (double)self->replayed_records + (double)self->replay_records * tc_replay_progress(self->replay);
-  self->env->later_progress = self->run_start + (self->run_end - self->run_start) * done / all;
+  tc_store *lane = self->setup.trace->lanes[self->plan.lane];
+  double done = (double)self->replayed_records + (double)lane->count * tc_replay_progress(self->replay);
+  self->env->later_progress =
+      self->run_start + (self->run_end - self->run_start) * done / (double)(self->all_records + 1);
   if (step != TC_STEP_DONE) return step;
   tc_replay_destroy(self->replay);
   self->replay = NULL;
-  self->replayed_records += self->replay_records;
+  self->replayed_records += lane->count;
+  if (self->plan.is_last_of_lane && !self->setup.is_measuring) tc_store_clear(lane);
   return step;
 }
 
-static tc_step write_pieces(tc_conversion *self) {
-  for (int count = 0; count < PIECES_PER_STEP && self->setup.out->size < TC_OUTPUT_CHUNK_BYTES; count++) {
-    if (self->part->write(self->writer_state, self->piece++)) continue;
+static tc_step write_pieces(tc_driver *self) {
+  int pieces = self->part->has_big_pieces ? 1 : PIECES_PER_STEP;
+  for (int count = 0; count < pieces && self->setup.out->size < TC_OUTPUT_CHUNK_BYTES; count++) {
+    if (self->part->write(self->consumer_state, self->piece++)) continue;
     self->piece = 0;
     return TC_STEP_DONE;
   }
@@ -136,7 +142,7 @@ static double seconds_into(const tc_trace *trace, int64_t ts_ns) {
   return (double)((uint64_t)TC_MIN(TC_MAX(ts_ns, trace->first_ns), trace->last_ns) - (uint64_t)trace->first_ns) / 1e9;
 }
 
-static void report_kept_range(tc_conversion *self) {
+static void report_kept_range(tc_driver *self) {
   const tc_trace *trace = self->setup.trace;
   double from = seconds_into(trace, self->selection.from_ns), to = seconds_into(trace, self->selection.to_ns);
   double whole = seconds_into(trace, INT64_MAX);
@@ -149,7 +155,7 @@ static void report_kept_range(tc_conversion *self) {
   cJSON_AddItemToArray(cJSON_AddArrayToObject(self->env->report, "notes"), cJSON_CreateString(note));
 }
 
-static tc_step finish(tc_conversion *self) {
+static tc_step finish(tc_driver *self) {
   const tc_selection *selection = &self->selection;
   const tc_trace *trace = self->setup.trace;
   if (self->is_filtered && !self->filter.passed_count) {
@@ -162,7 +168,7 @@ static tc_step finish(tc_conversion *self) {
   return TC_STEP_DONE;
 }
 
-static tc_step write_some(tc_conversion *self) {
+static tc_step consume(tc_driver *self) {
   if (!self->part->write && !self->part->plan) {
     if (!self->setup.is_measuring) return finish(self);
     start_run(self, !tc_truncation_decide(self->truncation, &self->selection));
@@ -177,12 +183,13 @@ static tc_step write_some(tc_conversion *self) {
   return step == TC_STEP_DONE ? TC_STEP_BUSY : step;
 }
 
-tc_step tc_conversion_step(void *conversion) {
-  tc_conversion *self = conversion;
-  if (self->stage == WRITING) return write_some(self);
+tc_step tc_driver_step(void *driver) {
+  tc_driver *self = driver;
+  if (self->stage == CONSUMING) return consume(self);
   if (self->stage == IDENTIFYING) return identify(self);
   tc_step step = tc_loader_step(self->loader);
   if (step != TC_STEP_DONE) return step;
   self->stage = IDENTIFYING;
+  if (!self->consumer->needs_identities) start_consuming(self);
   return TC_STEP_BUSY;
 }

@@ -1,0 +1,23 @@
+// Runs the stages into a consumer: loads the trace, learns its threads, measures the output if it must be truncated,
+// and runs the consumer's parts.
+#pragma once
+
+#include "input/decoder.h"
+#include "timeline/consumer.h"
+
+typedef struct tc_driver tc_driver;
+
+typedef struct {
+  const tc_consumer *consumer;
+  // The consumer appends here. The caller must empty it before the next step once it holds a chunk.
+  tc_buf *out;
+  // These three may be NULL. Without a trace the driver makes one, with the option `memory` as its budget.
+  void *context;
+  tc_trace *trace;
+  const tc_packet_watcher *watcher;
+} tc_driver_setup;
+
+// Takes the options truncate and maxSize, and those of a selection.
+tc_driver *tc_driver_create(tc_env *env, const tc_driver_setup *setup);
+// Has the form of a mode's step.
+tc_step tc_driver_step(void *driver);
