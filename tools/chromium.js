@@ -22,8 +22,9 @@ export const findProgram = (name) =>
     .find(fs.existsSync);
 
 /**
- * @param {Record<string, string | {body: string | Uint8Array}>} routes By URL path: a file, a body, or, for a path
- *   that ends in `/`, a folder. The first that has something to give wins. `/` is a blank page unless a route has it.
+ * @param {Record<string, string | {body: string | Uint8Array, headers?: object}>} routes By URL path: a file, a body,
+ *   or, for a path that ends in `/`, a folder. The first that has something to give wins. `/` is a blank page unless a
+ *   route has it.
  * @param {(request: http.IncomingMessage) => void} [onPost] Hears what a page posts.
  * @returns {Promise<{origin: string, close: () => void}>}
  */
@@ -44,8 +45,10 @@ export async function serve(routes, onPost) {
     if (request.method === 'POST') onPost?.(request);
     const wanted = new URL(request.url ?? '/', 'http://127.0.0.1').pathname.replace(/\/$/, '/index.html');
     const content = contentOf(wanted);
+    const route = routes[wanted];
     response.writeHead(content === undefined ? 404 : 200, {
       'content-type': CONTENT_TYPES[path.extname(wanted)] ?? 'application/octet-stream',
+      ...(typeof route === 'object' && route.headers),
     });
     if (content instanceof fs.ReadStream) pipeline(content, response, () => {});
     else response.end(content);

@@ -1,9 +1,9 @@
 // The paths are relative to dist/traceconv.js, into which this file is bundled. Bundlers such as Vite recognise
-// exactly these two forms, and ship the files.
+// exactly the form in which they are written, and ship the files.
 import {assets} from '../core/assets.js';
+import {newWorker} from '../core/new-worker.js';
 
-export const startWorker = () =>
-  assets.worker ? new Worker(assets.worker) : new Worker(new URL('./traceconv_bundle.js', import.meta.url));
+export const startWorker = () => newWorker(assets.worker ?? new URL('./traceconv_bundle.js', import.meta.url));
 
 /** The URL of each `assets.wasm` that was given as bytes. @type {WeakMap<object, string>} */
 const blobUrls = new WeakMap();

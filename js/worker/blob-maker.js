@@ -1,5 +1,6 @@
 // Makes Blobs in a second Worker, which runs this same script. `new Blob` copies its bytes and waits for the browser,
 // which took a tenth of the time for 100 MB of ftrace.
+import {newWorker} from '../core/new-worker.js';
 
 const HELPER_NAME = 'traceconv-blobs';
 
@@ -11,9 +12,19 @@ export function serveBlobs() {
   postMessage({});
 }
 
+/** Nothing, if a Trusted Types policy forbids it. */
+function startHelper() {
+  try {
+    return newWorker(self.location.href, {name: HELPER_NAME});
+  } catch {
+    return undefined;
+  }
+}
+
 export class BlobMaker {
-  #helper = new Worker(self.location.href, {name: HELPER_NAME});
-  #isReady = false;
+  #helper = startHelper();
+  /** The helper, once it has answered. @type {Worker | undefined} */
+  #readyHelper;
   /** @type {Promise<{blob: Blob, bytes: Uint8Array<ArrayBuffer>}> | undefined} */
   #pending;
   /** @type {Blob[]} */
@@ -21,7 +32,7 @@ export class BlobMaker {
 
   constructor() {
     // Until then, and for good on a page that allows no second Worker, Blobs are made here.
-    this.#helper.onmessage = () => (this.#isReady = true);
+    if (this.#helper) this.#helper.onmessage = () => (this.#readyHelper = this.#helper);
   }
 
   /** Waits for the part that the helper has, and gives its buffer. */
@@ -34,20 +45,21 @@ export class BlobMaker {
 
   /** Takes the bytes, and gives a free buffer of their size. @param {Uint8Array<ArrayBuffer>} bytes */
   async swap(bytes) {
-    if (!this.#isReady) {
+    const helper = this.#readyHelper;
+    if (!helper) {
       this.#parts.push(new Blob([bytes]));
       return bytes;
     }
     const free = (await this.#collect()) ?? new Uint8Array(bytes.length);
     this.#pending = new Promise((resolve, reject) => {
-      this.#helper.onmessage = ({data}) => resolve(data);
-      this.#helper.onerror = (event) => {
+      helper.onmessage = ({data}) => resolve(data);
+      helper.onerror = (event) => {
         event.preventDefault();
         reject(new Error(event.message));
       };
     });
     this.#pending.catch(() => {});
-    this.#helper.postMessage(bytes, [bytes.buffer]);
+    helper.postMessage(bytes, [bytes.buffer]);
     return free;
   }
 
@@ -65,6 +77,6 @@ export class BlobMaker {
   }
 
   close() {
-    this.#helper.terminate();
+    this.#helper?.terminate();
   }
 }

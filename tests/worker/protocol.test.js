@@ -19,6 +19,10 @@ const page = await openPage({
   '/dist/no-memory.js': workerAfter('WebAssembly.Memory.prototype.grow = () => {throw new RangeError()}'),
   '/dist/no-helper.js': workerAfter('self.Worker = class {terminate() {}}'),
   // Every look at the clock finds it time for a status.
+  '/dist/no-policy.js': {
+    ...workerAfter(''),
+    headers: {'content-security-policy': "require-trusted-types-for 'script'; trusted-types 'none'"},
+  },
   '/dist/fast-clock.js': workerAfter('{let now = 0; performance.now = () => (now += 1000)}'),
 });
 
@@ -117,7 +121,7 @@ test('truncation keeps the end that was asked for, within 140 MiB', async () => 
 test('a big trace gives what Node gives, with or without a second Worker for the Blobs', async () => {
   const {output} = await runWasm(HUGE, {mode: 'systrace'});
   const expected = createHash('sha256').update(output).digest('hex');
-  for (const url of ['/dist/traceconv_bundle.js', '/dist/no-helper.js']) {
+  for (const url of ['/dist/traceconv_bundle.js', '/dist/no-helper.js', '/dist/no-policy.js']) {
     const digest = await page.evaluate(async (url) => {
       const worker = new Worker(url);
       const trace = await (await fetch('/huge')).blob();
