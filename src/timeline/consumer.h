@@ -5,15 +5,21 @@
 #include "timeline/cut/selection.h"
 #include "timeline/slices.h"
 
+typedef enum {
+  // A slice on a CPU for each run of a thread. Not in the first replay, when the threads' names are not final.
+  TC_DERIVE_RUNS = 1 << 0,
+  TC_DERIVE_CPU_FREQUENCY = 1 << 1,
+  // All other samples.
+  TC_DERIVE_COUNTERS = 1 << 2,
+} tc_derivation;
+
 // What a replay derives besides the events that were recorded. What nobody wants is not worked out.
 typedef struct {
   // Slices and counters from atrace markers.
   bool markers;
-  // A slice on a CPU for each run of a thread. Not in the first replay, when the threads' names are not final.
-  bool runs;
-  // Samples from kernel events: a bit for each tc_hardware_counter.
-  uint32_t hardware;
-  // Unless NULL, this counts the kernel events that give none of the above.
+  // What else to make of kernel events: a set of tc_derivation.
+  uint32_t derived;
+  // Unless NULL or `derived` is 0, this counts the kernel events that give none of the above.
   const tc_anomaly *underived;
   // The `meaning` of each kernel event.
   bool meanings;

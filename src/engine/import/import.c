@@ -17,7 +17,8 @@ struct tc_import {
 };
 
 static bool plan_lane(const tc_import *self, tc_replay_plan *plan, tc_lane lane) {
-  *plan = (tc_replay_plan){lane, self->sink, {.markers = true, .hardware = UINT32_MAX}, .is_last_of_lane = true};
+  tc_wants wants = {.markers = true, .derived = TC_DERIVE_CPU_FREQUENCY | TC_DERIVE_COUNTERS};
+  *plan = (tc_replay_plan){lane, self->sink, wants, .is_last_of_lane = true};
   return true;
 }
 

@@ -21,7 +21,8 @@ static layout layout_of(const tc_kernel_event *event) {
 
 bool tc_derive_hardware_sample(tc_trackers *trackers, const tc_kernel_event *event) {
   layout fields = layout_of(event);
-  if (!fields.counter || !(trackers->wants.hardware >> fields.counter & 1)) return false;
+  tc_derivation derivation = fields.counter == TC_CPU_FREQUENCY ? TC_DERIVE_CPU_FREQUENCY : TC_DERIVE_COUNTERS;
+  if (!fields.counter || !(trackers->wants.derived & derivation)) return false;
   uint32_t number = (uint32_t)tc_find_field(event->payload, fields.number_field).value;
   uint32_t value = (uint32_t)tc_find_field(event->payload, fields.value_field).value;
   uint32_t track = tc_trace_hardware_track(trackers->trace, fields.counter, number);

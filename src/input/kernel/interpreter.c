@@ -1,9 +1,9 @@
 #include "input/kernel/interpreter.h"
 
 #include "fields.h"
+#include "input/kernel/derive.h"
 #include "input/kernel/hardware.h"
 #include "input/kernel/markers.h"
-#include "input/kernel/runs.h"
 
 static const tc_anomaly BEFORE_START = {"ftrace_before_start",
                                         "kernel events from before the recording was fully running, dropped"};
@@ -13,13 +13,13 @@ static const tc_anomaly UNKNOWN_EVENT = {"unknown_ftrace_event", "kernel events 
 
 enum { CLONE_THREAD = 0x10000, F2FS_PHASE_FINISH_BLOCK_OPS = 1 };
 
-TC_INLINE void emit(tc_trackers *trackers, const tc_kernel_event *event, bool is_derived) {
+TC_INLINE void emit(tc_trackers *trackers, const tc_kernel_event *event, bool is_marker) {
   tc_trace *trace = trackers->trace;
   if (!trace->has_identities) {
     trace->has_kernel_events = true;
     tc_trace_note_time(trace, event->ts_ns);
   }
-  if (trackers->wants.underived && !is_derived) tc_count(trace->ctx, trackers->wants.underived);
+  if (trackers->wants.derived) tc_derive(trackers, event, is_marker);
   if (trackers->sink.kernel_event) trackers->sink.kernel_event(trackers->sink.self, event);
 }
 
@@ -34,8 +34,7 @@ TC_INLINE void finish_switch(tc_kernel *kernel, const tc_kernel_event *event) {
   kernel->running[event->cpu].is_known = true;
   kernel->running[event->cpu].tid = event->next_pid;
   kernel->running[event->cpu].prio = event->next_prio;
-  if (trackers->wants.runs) tc_derive_run(trackers, event);
-  emit(trackers, event, trackers->wants.runs);
+  emit(trackers, event, false);
 }
 
 void tc_interpret_switch(tc_kernel *kernel, tc_kernel_event *event) {
@@ -198,14 +197,13 @@ static bool apply_effects(tc_trackers *trackers, const tc_kernel_event *event) {
 }
 
 void tc_interpret_other(tc_trackers *trackers, tc_kernel_event *event) {
-  bool is_derived = !event->is_unsettled && apply_effects(trackers, event);
-  if (trackers->wants.hardware) is_derived |= tc_derive_hardware_sample(trackers, event);
+  bool is_marker = !event->is_unsettled && apply_effects(trackers, event);
   tc_kernel_meaning meaning;
   if (trackers->wants.meanings) {
     if (!tc_hardware_meaning(event, &meaning)) meaning = tc_marker_meaning(trackers->trace->ctx, event);
     event->meaning = &meaning;
   }
-  emit(trackers, event, is_derived);
+  emit(trackers, event, is_marker);
   event->meaning = NULL;
 }
 

@@ -58,7 +58,7 @@ static bool plan_portable(void *self, tc_replay_plan *plan) {
   static const tc_anomaly NO_FORM = {"not_portable", "kernel events that portable JSON has no form for, left out"};
   plan->lane = TC_LANE_SYSTEM;
   plan->sink = tc_json_sink(file->events);
-  plan->wants = (tc_wants){.markers = true, .runs = true, .hardware = 1 << TC_CPU_FREQUENCY, .underived = &NO_FORM};
+  plan->wants = (tc_wants){.markers = true, .derived = TC_DERIVE_RUNS | TC_DERIVE_CPU_FREQUENCY, .underived = &NO_FORM};
   return has_derived_events(file);
 }
 
