@@ -56,6 +56,8 @@ typedef struct {
   uint32_t lookup_tables;
   // By module: what args call it.
   tc_map module_numbers;
+  // Walks the args of track events: see timeline/args/args.h.
+  struct tc_args_reader *args_reader;
   TC_VEC(tc_metadata_item) metadata;
   tc_map metadata_by_key;
 

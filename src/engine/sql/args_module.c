@@ -132,9 +132,9 @@ static int column_of(tc_arg_type type) {
   return type == TC_ARG_REAL ? REAL_VALUE : INT_VALUE;
 }
 
-static void give_value(sqlite3_context *result, const tc_arg_list *list, const tc_arg *arg) {
+static void give_value(sqlite3_context *result, const tc_arg_value *arg) {
   if (arg->type == TC_ARG_NULL) return;
-  if (column_of(arg->type) == STRING_VALUE) give_text(result, tc_arg_list_text(list, arg->string));
+  if (column_of(arg->type) == STRING_VALUE) give_text(result, arg->text);
   if (column_of(arg->type) == REAL_VALUE) sqlite3_result_double(result, arg->real);
   if (column_of(arg->type) == INT_VALUE) sqlite3_result_int64(result, arg->integer);
 }
@@ -145,7 +145,7 @@ static uint8_t *print_real(uint8_t *at, double real) {
   return real < 0 ? TC_PRINT(at, "-Infinity") : TC_PRINT(at, "Infinity");
 }
 
-static void give_display_value(sqlite3_context *result, const tc_arg_list *list, const tc_arg *arg) {
+static void give_display_value(sqlite3_context *result, const tc_arg_value *arg) {
   uint8_t text[2 + TC_NUMBER_ROOM], *end;
   switch (arg->type) {
     case TC_ARG_INT: end = tc_print_int(text, arg->integer); break;
@@ -153,7 +153,7 @@ static void give_display_value(sqlite3_context *result, const tc_arg_list *list,
     case TC_ARG_BOOL: end = arg->integer ? TC_PRINT(text, "true") : TC_PRINT(text, "false"); break;
     case TC_ARG_POINTER: end = tc_print_hex(TC_PRINT(text, "0x"), (uint64_t)arg->integer, 1); break;
     case TC_ARG_REAL: end = print_real(text, arg->real); break;
-    default: give_value(result, list, arg); return;
+    default: give_value(result, arg); return;
   }
   give_text(result, tc_str_between(text, end));
 }
@@ -166,12 +166,12 @@ static int give_cell(sqlite3_vtab_cursor *base, sqlite3_context *result, int col
   const tc_arg *arg = &self->list.args.items[self->place];
   switch (column) {
     case ARG_SET_ID: sqlite3_result_int64(result, self->set); break;
-    case KEY: give_text(result, tc_arg_list_text(&self->list, arg->key)); break;
-    case FLAT_KEY: give_text(result, tc_arg_list_text(&self->list, arg->flat_key)); break;
-    case VALUE_TYPE: sqlite3_result_text(result, TYPE_NAMES[arg->type], -1, SQLITE_STATIC); break;
-    case DISPLAY_VALUE: give_display_value(result, &self->list, arg); break;
+    case KEY: give_text(result, arg->key); break;
+    case FLAT_KEY: give_text(result, arg->flat_key); break;
+    case VALUE_TYPE: sqlite3_result_text(result, TYPE_NAMES[arg->value.type], -1, SQLITE_STATIC); break;
+    case DISPLAY_VALUE: give_display_value(result, &arg->value); break;
     default:
-      if (column == column_of(arg->type)) give_value(result, &self->list, arg);
+      if (column == column_of(arg->value.type)) give_value(result, &arg->value);
   }
   return SQLITE_OK;
 }
@@ -195,8 +195,8 @@ static void extract_arg(sqlite3_context *result, int argc, sqlite3_value **argv)
   }
   for (uint32_t place = self->list.args.count; place--;) {
     const tc_arg *arg = &self->list.args.items[place];
-    if (!tc_str_equals(tc_arg_list_text(&self->list, arg->key), key)) continue;
-    give_value(result, &self->list, arg);
+    if (!tc_str_equals(arg->key, key)) continue;
+    give_value(result, &arg->value);
     return;
   }
 }

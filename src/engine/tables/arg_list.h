@@ -1,52 +1,37 @@
-// One set of args, as the rows of the table `args`.
+// One set of args, as the rows of the table `args`: a visitor that adds a row for each leaf, under its path.
 #pragma once
 
-#include "base/buffer.h"
-#include "base/vector.h"
-
-typedef enum {
-  TC_ARG_INT,
-  TC_ARG_UINT,
-  TC_ARG_BOOL,
-  TC_ARG_POINTER,
-  TC_ARG_REAL,
-  TC_ARG_STRING,
-  // An empty object or array, which has no leaves to stand for it.
-  TC_ARG_JSON,
-  TC_ARG_NULL,
-} tc_arg_type;
+#include "timeline/args/args.h"
 
 // Each row repeats its path, so a small set could otherwise fill the memory.
 enum { TC_MAX_ARG_LIST_BYTES = 256 << 20 };
 
-// A part of the list's `text`.
+// An empty object or array, which has no leaves to stand for it, is a row of type TC_ARG_JSON.
 typedef struct {
-  uint32_t start, size;
-} tc_arg_text;
-
-typedef struct {
-  tc_arg_type type;
-  tc_arg_text key, flat_key, string;
-  int64_t integer;
-  double real;
+  tc_str key, flat_key;
+  tc_arg_value value;
 } tc_arg;
 
+// An object or array that is open.
 typedef struct {
+  size_t key_size, flat_key_size;
+  uint64_t child_count;
+} tc_arg_level;
+
+typedef struct {
+  tc_arg_visitor visitor;
   TC_VEC(tc_arg) args;
-  tc_buf text;
+  tc_ctx *ctx;
+  tc_arena texts;
   bool is_too_big;
+  // The path of the latest value, with the indexes of arrays and without.
+  tc_buf key, flat_key;
+  tc_arg_level innermost;
+  TC_VEC(tc_arg_level) outer_levels;
 } tc_arg_list;
 
-static inline tc_arg_list tc_arg_list_make(tc_ctx *ctx) { return (tc_arg_list){.text = tc_buf_make(ctx)}; }
+tc_arg_list tc_arg_list_make(tc_ctx *ctx);
 void tc_arg_list_free(tc_arg_list *list);
-
-static inline tc_str tc_arg_list_text(const tc_arg_list *list, tc_arg_text text) {
-  return text.size ? (tc_str){list->text.data + text.start, text.size} : TC_STR("");
-}
-
-// Adds `value`, with copies of the three texts.
-void tc_arg_list_add(tc_arg_list *list, tc_str key, tc_str flat_key, tc_arg value, tc_str string);
-
-// Adds the leaves of an object as output/json/args.h prints it in the style TC_ARGS_TYPED. A NUL must follow
-// the text.
-void tc_arg_list_add_tree(tc_arg_list *list, tc_str prefix, tc_str object);
+void tc_arg_list_clear(tc_arg_list *list);
+// Sets the first part of the paths that are visited next.
+void tc_arg_list_set_prefix(tc_arg_list *list, tc_str prefix);

@@ -1,7 +1,7 @@
 #include "engine/tables/arg_sets.h"
 
-#include "fields.h"
-#include "output/json/args.h"
+#include "timeline/args/messages.h"
+#include "timeline/args/tree.h"
 
 // A set is a byte with its form, and then varints and lengths with bytes.
 typedef enum {
@@ -28,13 +28,12 @@ struct tc_arg_sets {
   // Of each set: its block in the high half, and its offset in the low.
   tc_column places;
   uint32_t count;
-  tc_args_printer *printer;
-  tc_buf printed;
+  tc_arg_tree *tree;
 };
 
 tc_arg_sets *tc_arg_sets_create(tc_trace *trace) {
   tc_arg_sets *sets = TC_NEW(trace->ctx, tc_arg_sets);
-  if (sets) *sets = (tc_arg_sets){.trace = trace, .places = {TC_COLUMN_INT64}, .printed = tc_buf_make(trace->ctx)};
+  if (sets) *sets = (tc_arg_sets){.trace = trace, .places = {TC_COLUMN_INT64}, .tree = tc_arg_tree_create(trace)};
   return sets;
 }
 
@@ -120,116 +119,42 @@ int64_t tc_arg_sets_add_kernel_event(tc_arg_sets *sets, const tc_kernel_event *e
   return sets->count++;
 }
 
-static void add_string(tc_arg_list *list, tc_str key, tc_str string) {
-  tc_arg_list_add(list, key, key, (tc_arg){TC_ARG_STRING}, string);
-}
-
-static void add_integer(tc_arg_list *list, tc_str key, int64_t integer) {
-  tc_arg_list_add(list, key, key, (tc_arg){TC_ARG_INT, .integer = integer}, TC_STR(""));
-}
-
 static void expand_event(tc_arg_sets *sets, tc_cursor *set, tc_arg_list *list) {
+  static const struct {
+    unsigned group;
+    const char *prefix;
+  } GROUPS[] = {{TC_ARGS_FIELDS, ""}, {TC_ARGS_ANNOTATIONS, "debug"}, {TC_ARGS_OF_JSON_EVENT, "args"}};
   tc_str args = take_bytes(set);
   tc_str end_args = take_bytes(set);
-  if (!sets->printer) sets->printer = tc_args_printer_create(sets->trace, TC_ARGS_TYPED);
-  if (tc_failed(sets->trace->ctx)) return;
-  sets->printed.size = 0;
-  tc_args_print(sets->printer, &sets->printed, args, end_args, TC_STR(""));
-  const char *text = tc_buf_c_string(&sets->printed);
-  tc_str prefix = sets->trace->kept_text.settles_names ? TC_STR("args") : TC_STR("");
-  if (!tc_failed(sets->trace->ctx)) tc_arg_list_add_tree(list, prefix, tc_str_of(text));
+  for (size_t index = 0; index < TC_COUNT_OF(GROUPS); index++) {
+    tc_arg_tree_clear(sets->tree);
+    tc_arg_tree_add(sets->tree, args, end_args, GROUPS[index].group);
+    tc_arg_list_set_prefix(list, tc_str_of(GROUPS[index].prefix));
+    tc_arg_tree_walk(sets->tree, false, &list->visitor);
+  }
 }
 
 static void expand_numbers(const tc_arg_sets *sets, tc_cursor *set, const char *const *keys, tc_arg_list *list) {
   for (; *keys; keys++) {
     tc_str key = tc_str_of(*keys);
     uint32_t number = (uint32_t)tc_record_varint(set);
-    if (tc_str_ends_with(key, TC_STR("comm"))) {
-      add_string(list, key, tc_trace_string(sets->trace, number));
-    } else {
-      add_integer(list, key, (int32_t)number);
-    }
+    bool is_name = tc_str_ends_with(key, TC_STR("comm"));
+    tc_arg_value value = is_name ? tc_arg_string(tc_trace_string(sets->trace, number)) : tc_arg_int((int32_t)number);
+    tc_arg_visit(&list->visitor, &key, value);
   }
 }
 
-static tc_arg number_of(tc_field_type type, uint64_t bits) {
-  switch (type) {
-    case TC_TYPE_DOUBLE: return (tc_arg){TC_ARG_REAL, .real = tc_double_from_bits(bits)};
-    case TC_TYPE_FLOAT: return (tc_arg){TC_ARG_REAL, .real = tc_float_from_bits((uint32_t)bits)};
-    case TC_TYPE_BOOL: return (tc_arg){TC_ARG_BOOL, .integer = bits != 0};
-    case TC_TYPE_SINT32:
-    case TC_TYPE_SINT64: return (tc_arg){TC_ARG_INT, .integer = tc_unzigzag(bits)};
-    case TC_TYPE_SFIXED32: return (tc_arg){TC_ARG_INT, .integer = (int32_t)bits};
-    case TC_TYPE_UINT32:
-    case TC_TYPE_UINT64:
-    case TC_TYPE_FIXED32:
-    case TC_TYPE_FIXED64: return (tc_arg){TC_ARG_UINT, .integer = (int64_t)bits};
-    default: return (tc_arg){TC_ARG_INT, .integer = (int64_t)bits};
-  }
-}
-
-static void expand_generic_event(tc_str payload, tc_arg_list *list) {
-  TC_EACH_FIELD(named, payload) {
-    if (named.number != PB_GenericFtraceEvent_field) continue;
-    tc_str key = tc_find_field(named.bytes, PB_GenericFtraceEvent_Field_name).bytes;
-    TC_EACH_FIELD(value, named.bytes) {
-      if (value.number == PB_GenericFtraceEvent_Field_str_value) add_string(list, key, value.bytes);
-      if (value.number == PB_GenericFtraceEvent_Field_int_value) add_integer(list, key, (int64_t)value.value);
-      if (value.number == PB_GenericFtraceEvent_Field_uint_value) {
-        tc_arg_list_add(list, key, key, number_of(TC_TYPE_UINT64, value.value), TC_STR(""));
-      }
-    }
-  }
-}
-
-static void add_field(tc_arg_sets *sets, const tc_schema_field *type, uint32_t *index, tc_arg value, tc_str string,
-                      tc_arg_list *list) {
-  tc_str key = type->name;
-  if (type->is_repeated) {
-    sets->printed.size = 0;
-    tc_buf_put(&sets->printed, type->name);
-    tc_buf_put_byte(&sets->printed, '[');
-    tc_buf_put_uint(&sets->printed, (*index)++);
-    tc_buf_put_byte(&sets->printed, ']');
-    key = tc_buf_view(&sets->printed);
-  }
-  tc_arg_list_add(list, key, type->name, value, string);
-}
-
-static void expand_kernel_event(tc_arg_sets *sets, tc_cursor *set, tc_arg_list *list) {
-  const tc_schema *schema = sets->trace->ftrace_schema;
-  uint32_t number = (uint32_t)tc_record_varint(set);
-  uint32_t symbol_field = (uint32_t)tc_record_varint(set);
-  tc_str symbol = take_bytes(set);
-  tc_str payload = take_bytes(set);
-  if (number == PB_FtraceEvent_generic) {
-    expand_generic_event(payload, list);
-    return;
-  }
-  const tc_schema_field *event = schema ? tc_schema_find_field(schema, sets->trace->ftrace_event_type, number) : NULL;
-  if (!event || !event->target) return;
-  // The kernel writes the items of an array one after another.
-  uint32_t index = 0, previous = 0;
-  TC_EACH_FIELD(field, payload) {
-    const tc_schema_field *type = tc_schema_find_field(schema, event->target, field.number);
-    if (!type) continue;
-    if (field.number != previous) index = 0;
-    previous = field.number;
-    if (field.number == symbol_field || type->wire_type == TC_WIRE_BYTES) {
-      add_field(sets, type, &index, (tc_arg){TC_ARG_STRING}, field.number == symbol_field ? symbol : field.bytes, list);
-      continue;
-    }
-    tc_values values = tc_values_of(&field, type->wire_type);
-    for (uint64_t bits; tc_values_next(&values, &bits);) {
-      add_field(sets, type, &index, number_of(type->type, bits), TC_STR(""), list);
-    }
-  }
+static void expand_kernel_event(const tc_arg_sets *sets, tc_cursor *set, tc_arg_list *list) {
+  tc_kernel_event event = {.kind = TC_KERNEL_OTHER};
+  event.number = (uint32_t)tc_record_varint(set);
+  event.symbol_field = (uint32_t)tc_record_varint(set);
+  event.symbol = take_bytes(set);
+  event.payload = take_bytes(set);
+  tc_kernel_event_walk(sets->trace, &event, &list->visitor);
 }
 
 void tc_arg_sets_expand(tc_arg_sets *sets, uint32_t id, tc_arg_list *list) {
-  list->args.count = 0;
-  list->text.size = 0;
-  list->is_too_big = false;
+  tc_arg_list_clear(list);
   tc_cursor set = open_set(sets, id);
   switch ((set_form)*set.at++) {
     case FORM_EVENT: expand_event(sets, &set, list); break;

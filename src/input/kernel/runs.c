@@ -1,6 +1,5 @@
 #include "input/kernel/runs.h"
 
-#include "base/numbers.h"
 #include "timeline/args/args.h"
 
 void tc_derive_run(tc_trackers *trackers, const tc_kernel_event *event) {
@@ -11,13 +10,11 @@ void tc_derive_run(tc_trackers *trackers, const tc_kernel_event *event) {
   if (stack->depth) tc_slices_end_at(&trackers->slices, stack, event->ts_ns);
   if (!event->next_pid) return;
   const tc_thread *thread = &trace->identities.threads.items[event->next_thread];
-  uint8_t json[4 * TC_NUMBER_ROOM];
-  uint8_t *at = tc_print_int(TC_PRINT(json, "{\"tid\":"), event->next_pid);
-  if (thread->process != TC_NONE)
-    at = tc_print_int(TC_PRINT(at, ",\"pid\":"), trace->identities.processes.items[thread->process].pid);
-  at = tc_print_int(TC_PRINT(at, ",\"prio\":"), event->next_prio);
   trackers->args.size = 0;
-  tc_args_from_json(&trackers->args, tc_str_between(json, TC_PRINT(at, "}")));
+  tc_args_add_int(&trackers->args, TC_STR("tid"), event->next_pid);
+  if (thread->process != TC_NONE)
+    tc_args_add_int(&trackers->args, TC_STR("pid"), trace->identities.processes.items[thread->process].pid);
+  tc_args_add_int(&trackers->args, TC_STR("prio"), event->next_prio);
   // The process stays that of the running thread, so that a cut by process finds its time on the CPUs.
   tc_slice slice = {.start.ts_ns = event->ts_ns,
                     .place = {TC_NONE, TC_NONE, thread->process, event->cpu, TC_NONE},

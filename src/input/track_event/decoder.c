@@ -3,6 +3,7 @@
 #include "fields.h"
 #include "input/perfetto/timed.h"
 #include "input/track_event/args/gatherer.h"
+#include "input/track_event/args/walker.h"
 #include "input/track_event/counter_values.h"
 #include "input/track_event/legacy_event.h"
 #include "input/track_event/track_table.h"
@@ -75,6 +76,7 @@ tc_event_decoder *tc_event_decoder_create(tc_trace *trace, tc_clocks *clocks, bo
                                 .args = tc_args_gatherer_make(trace),
                                 .values = {.trace = trace, .stored = tc_buf_make(trace->ctx)},
                                 .category = tc_buf_make(trace->ctx)};
+  trace->args_reader = tc_track_event_args_reader(trace);
   return decoder;
 }
 

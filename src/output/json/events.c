@@ -23,7 +23,7 @@ struct tc_json_writer {
 
 tc_json_writer *tc_json_writer_create(tc_trace *trace, const tc_json_id_table *ids, tc_buf *out) {
   tc_json_writer *writer = TC_NEW(trace->ctx, tc_json_writer);
-  if (writer) *writer = (tc_json_writer){trace, out, tc_args_printer_create(trace, TC_ARGS_JSON), .ids = ids};
+  if (writer) *writer = (tc_json_writer){trace, out, tc_args_printer_create(trace), .ids = ids};
   return tc_failed(trace->ctx) ? NULL : writer;
 }
 

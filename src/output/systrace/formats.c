@@ -1,57 +1,55 @@
 #include "output/systrace/formats.h"
 
 #include "base/numbers.h"
-#include "fields.h"
 
-#define EVENT(name) PB_FtraceEvent_##name
 #define CLOCK " {name}< state={state}>< cpu_id={cpu_id}>"
 #define I2C " i2c-{adapter_nr} #{msg_nr}< a={addr:3}>< f={flags:4}>< l={len}>"
 #define VENDOR_MARKER " {type:c}|{pid}|{name}|{value}"
 #define SOFTIRQ "< vec={vec}> [action={vec:a}]"
 
 static const tc_ftrace_format FORMATS[] = {
-    {EVENT(print), "tracing_mark_write", " {buf:l}"},
-    {EVENT(sched_wakeup), NULL, "< comm={comm}>< pid={pid}>< prio={prio}>< target_cpu={target_cpu:0}>"},
-    {EVENT(sched_blocked_reason), NULL, "< pid={pid}>< iowait={io_wait}>< caller={caller:x}>"},
-    {EVENT(clock_set_rate), NULL, CLOCK},
-    {EVENT(clock_enable), NULL, CLOCK},
-    {EVENT(clock_disable), NULL, CLOCK},
-    {EVENT(clk_set_rate), NULL, " {name} {rate}"},
-    {EVENT(binder_transaction), NULL,
+    {"print", "tracing_mark_write", " {buf:l}"},
+    {"sched_wakeup", NULL, "< comm={comm}>< pid={pid}>< prio={prio}>< target_cpu={target_cpu:0}>"},
+    {"sched_blocked_reason", NULL, "< pid={pid}>< iowait={io_wait}>< caller={caller:x}>"},
+    {"clock_set_rate", NULL, CLOCK},
+    {"clock_enable", NULL, CLOCK},
+    {"clock_disable", NULL, CLOCK},
+    {"clk_set_rate", NULL, " {name} {rate}"},
+    {"binder_transaction", NULL,
      " transaction={debug_id:u} dest_node={target_node:u} dest_proc={to_proc} dest_thread={to_thread} reply={reply}"
      " flags=0x{flags:x} code=0x{code:x}"},
-    {EVENT(binder_transaction_received), NULL, " transaction={debug_id:u}"},
-    {EVENT(binder_transaction_alloc_buf), NULL,
+    {"binder_transaction_received", NULL, " transaction={debug_id:u}"},
+    {"binder_transaction_alloc_buf", NULL,
      " transaction={debug_id:u}< data_size={data_size}>< offsets_size={offsets_size}>"},
-    {EVENT(mm_filemap_add_to_page_cache), NULL,
+    {"mm_filemap_add_to_page_cache", NULL,
      " dev {s_dev:M}:{s_dev:m} ino {i_ino:x} page=0000000000000000 pfn={pfn} ofs={index:p}"},
-    {EVENT(workqueue_activate_work), NULL, " work struct {work:x}"},
-    {EVENT(workqueue_execute_end), NULL, " work struct {work:x}"},
-    {EVENT(workqueue_execute_start), NULL, " work struct {work:x}: function {function:x}"},
-    {EVENT(workqueue_queue_work), NULL,
+    {"workqueue_activate_work", NULL, " work struct {work:x}"},
+    {"workqueue_execute_end", NULL, " work struct {work:x}"},
+    {"workqueue_execute_start", NULL, " work struct {work:x}: function {function:x}"},
+    {"workqueue_queue_work", NULL,
      " work struct={work:x}< function={function:x}>< workqueue={workqueue}>< req_cpu={req_cpu}>< cpu={cpu}>"},
-    {EVENT(hrtimer_expire_entry), NULL, "< hrtimer={hrtimer:x}>< function={function:x}>< now={now}>"},
-    {EVENT(irq_handler_entry), NULL, "< irq={irq}>< name={name}>"},
-    {EVENT(irq_handler_exit), NULL, "< irq={irq}> ret={ret:h}"},
-    {EVENT(softirq_entry), NULL, SOFTIRQ},
-    {EVENT(softirq_exit), NULL, SOFTIRQ},
-    {EVENT(cgroup_attach_task), NULL,
+    {"hrtimer_expire_entry", NULL, "< hrtimer={hrtimer:x}>< function={function:x}>< now={now}>"},
+    {"irq_handler_entry", NULL, "< irq={irq}>< name={name}>"},
+    {"irq_handler_exit", NULL, "< irq={irq}> ret={ret:h}"},
+    {"softirq_entry", NULL, SOFTIRQ},
+    {"softirq_exit", NULL, SOFTIRQ},
+    {"cgroup_attach_task", NULL,
      "< dst_root={dst_root}>< dst_id={dst_id}>< cgroup={cname}>< dst_level={dst_level}>< dst_path={dst_path}>"
      "< pid={pid}>< comm={comm}>"},
-    {EVENT(i2c_read), NULL, I2C},
-    {EVENT(i2c_write), NULL, I2C "< {buf:b}>"},
-    {EVENT(i2c_reply), NULL, I2C "< {buf:b}>"},
-    {EVENT(i2c_result), NULL, " i2c-{adapter_nr}< n={nr_msgs}>< ret={ret}>"},
-    {EVENT(tracing_mark_write), NULL, " {trace_begin:B}|{pid}|{trace_name}"},
-    {EVENT(dpu_tracing_mark_write), "tracing_mark_write", VENDOR_MARKER},
-    {EVENT(g2d_tracing_mark_write), "tracing_mark_write", VENDOR_MARKER},
-    {EVENT(panel_write_generic), NULL, VENDOR_MARKER},
-    {EVENT(samsung_tracing_mark_write), NULL, " {trace_type:c}|{pid}|{trace_name}|{value}"},
+    {"i2c_read", NULL, I2C},
+    {"i2c_write", NULL, I2C "< {buf:b}>"},
+    {"i2c_reply", NULL, I2C "< {buf:b}>"},
+    {"i2c_result", NULL, " i2c-{adapter_nr}< n={nr_msgs}>< ret={ret}>"},
+    {"tracing_mark_write", NULL, " {trace_begin:B}|{pid}|{trace_name}"},
+    {"dpu_tracing_mark_write", "tracing_mark_write", VENDOR_MARKER},
+    {"g2d_tracing_mark_write", "tracing_mark_write", VENDOR_MARKER},
+    {"panel_write_generic", NULL, VENDOR_MARKER},
+    {"samsung_tracing_mark_write", NULL, " {trace_type:c}|{pid}|{trace_name}|{value}"},
 };
 
-const tc_ftrace_format *tc_ftrace_format_of(uint32_t number) {
+const tc_ftrace_format *tc_ftrace_format_of(tc_str event) {
   for (size_t index = 0; index < TC_COUNT_OF(FORMATS); index++) {
-    if (FORMATS[index].number == number) return &FORMATS[index];
+    if (tc_str_equals(tc_str_of(FORMATS[index].event), event)) return &FORMATS[index];
   }
   return NULL;
 }

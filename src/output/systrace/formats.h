@@ -8,14 +8,14 @@
 //   M, m a device's major and minor number   p a page's offset   h handled or not   a a softirq's action
 //   b bytes in hex   B begin or end   l less one final newline
 typedef struct {
-  uint32_t number;
+  const char *event;
   // NULL if it keeps its name.
   const char *name;
   const char *layout;
 } tc_ftrace_format;
 
 // NULL for an event that prints in the default way.
-const tc_ftrace_format *tc_ftrace_format_of(uint32_t number);
+const tc_ftrace_format *tc_ftrace_format_of(tc_str event);
 
 // Writes a number with a modifier.
 void tc_put_modified(tc_buf *out, char modifier, uint64_t value);

@@ -1,8 +1,8 @@
 #include "output/systrace/payloads.h"
 
 #include "base/numbers.h"
-#include "fields.h"
 #include "output/systrace/formats.h"
+#include "timeline/args/messages.h"
 
 // No kernel event has fields with higher numbers.
 enum { FIELD_NUMBERS = 64 };
@@ -19,6 +19,7 @@ typedef struct {
 } piece;
 
 struct tc_event_plan {
+  bool is_generic;
   // Names as they are written: "event:", and " field=".
   tc_str label;
   struct {
@@ -78,7 +79,8 @@ static const tc_event_plan *make_plan(tc_field_writer *writer, uint32_t number, 
     plan->fields[field->number].name = field->name;
     plan->fields[field->number].label = make_label(writer, is_json, TC_STR(" "), field->name, '=');
   }
-  const tc_ftrace_format *format = tc_ftrace_format_of(number);
+  plan->is_generic = tc_is_generic_event(event);
+  const tc_ftrace_format *format = event->target->is_builtin ? tc_ftrace_format_of(event->name) : NULL;
   plan->label =
       make_label(writer, is_json, TC_STR(""), format && format->name ? tc_str_of(format->name) : event->name, ':');
   if (format) compile_layout(plan, tc_str_of(format->layout));
@@ -88,11 +90,6 @@ static const tc_event_plan *make_plan(tc_field_writer *writer, uint32_t number, 
 TC_INLINE void put_ready(tc_buf *out, tc_str text) {
   uint8_t *at = tc_buf_reserve(out, text.size);
   if (at) tc_buf_commit(out, tc_copy(at, text.data, text.size));
-}
-
-static void put_label(tc_line *line, tc_str name) {
-  uint8_t *at = tc_buf_reserve(line->out, name.size * TC_JSON_MAX_EXPANSION + 2);
-  if (at) tc_buf_commit(line->out, TC_PRINT(tc_line_print(line, TC_PRINT(at, " "), name), "="));
 }
 
 TC_INLINE void put_value(tc_line *line, const tc_kernel_event *event, field_style style, const tc_field *field) {
@@ -155,7 +152,8 @@ static void put_piece(tc_line *line, const tc_event_plan *plan, const tc_kernel_
   if (!part->modifier || field->number == event->symbol_field) {
     put_value(line, event, plan->fields[part->number].style, field);
   } else if (part->modifier == 'l') {
-    tc_line_put(line, tc_str_first(field->bytes, field->bytes.size - tc_str_ends_with(field->bytes, TC_STR("\n"))));
+    bool has_newline = tc_str_ends_with(field->bytes, TC_STR("\n"));
+    tc_line_put(line, tc_str_first(field->bytes, field->bytes.size - has_newline));
   } else if (part->modifier == 'c') {
     tc_line_put(line, (tc_str){&character, 1});
   } else if (part->modifier == 'b') {
@@ -182,34 +180,35 @@ static void put_layout(tc_line *line, const tc_event_plan *plan, const tc_kernel
   }
 }
 
-static void put_generic(tc_line *line, tc_str generic) {
-  tc_line_put(line, tc_find_field(generic, PB_GenericFtraceEvent_event_name).bytes);
-  tc_buf_put_byte(line->out, ':');
-  TC_EACH_FIELD(named, generic) {
-    if (named.number != PB_GenericFtraceEvent_field) continue;
-    tc_field value = {0};
-    TC_EACH_FIELD(part, named.bytes) {
-      if (part.number >= PB_GenericFtraceEvent_Field_str_value && part.number <= PB_GenericFtraceEvent_Field_uint_value)
-        value = part;
-    }
-    if (!value.number) continue;
-    put_label(line, tc_find_field(named.bytes, PB_GenericFtraceEvent_Field_name).bytes);
-    if (value.type == TC_WIRE_BYTES) {
-      tc_line_put(line, value.bytes);
-    } else {
-      tc_buf_put_int(line->out, (int64_t)value.value);
-    }
+typedef struct {
+  tc_arg_visitor visitor;
+  tc_line *line;
+} generic_writer;
+
+// A generic event has no objects or arrays, and all its numbers print as signed.
+static void put_generic_field(tc_arg_visitor *self, const tc_str *key, const tc_arg_value *value) {
+  tc_line *line = ((generic_writer *)self)->line;
+  tc_buf_put_byte(line->out, ' ');
+  tc_line_put(line, *key);
+  tc_buf_put_byte(line->out, '=');
+  if (value->type == TC_ARG_STRING) {
+    tc_line_put(line, value->text);
+  } else {
+    tc_buf_put_int(line->out, value->integer);
   }
 }
 
 void tc_write_fields(tc_field_writer *writer, tc_line *line, const tc_kernel_event *event) {
-  if (event->number == PB_FtraceEvent_generic) {
-    put_generic(line, event->payload);
-    return;
-  }
   uint32_t index = tc_map_get(&writer->plan_by_number, event->number, 0);
   const tc_event_plan *plan = index ? writer->plans.items[index - 1] : make_plan(writer, event->number, line->is_json);
   if (!plan) return;
+  if (plan->is_generic) {
+    tc_line_put(line, tc_kernel_event_name(writer->trace, event));
+    tc_buf_put_byte(line->out, ':');
+    generic_writer fields = {{put_generic_field}, line};
+    tc_kernel_event_walk(writer->trace, event, &fields.visitor);
+    return;
+  }
   put_ready(line->out, plan->label);
   (plan->piece_count ? put_layout : put_default)(line, plan, event);
 }

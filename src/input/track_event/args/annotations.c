@@ -1,8 +1,7 @@
-// Prints debug annotations.
+// Walks debug annotations.
 #include "base/json_copy.h"
-#include "base/json_text.h"
 #include "fields.h"
-#include "input/track_event/args/printer.h"
+#include "input/track_event/args/walker.h"
 
 static const tc_anomaly UNKNOWN_TYPE = {"unknown_arg_type",
                                         "args of a message type that the trace does not define, left out"};
@@ -45,27 +44,22 @@ TC_INLINE void parse(tc_str bytes, annotation *parsed) {
 }
 
 // Gives a field that may be an iid its text.
-TC_INLINE bool resolve(tc_args_printer *printer, tc_field *field, uint32_t table) {
-  return field->number && (field->type == TC_WIRE_BYTES || tc_args_find(printer, table, field->value, &field->bytes));
+TC_INLINE bool resolve(tc_walker *walker, tc_field *field, uint32_t table) {
+  return field->number && (field->type == TC_WIRE_BYTES || tc_walker_find(walker, table, field->value, &field->bytes));
 }
 
-// False if there is no value to print.
-TC_INLINE bool resolve_value(tc_args_printer *printer, annotation *parsed) {
+// False if there is no value to visit.
+TC_INLINE bool resolve_value(tc_walker *walker, annotation *parsed) {
   if (parsed->value.number == PB_DebugAnnotation_string_value_iid) {
-    return resolve(printer, &parsed->value, PB_InternedData_debug_annotation_string_values);
+    return resolve(walker, &parsed->value, PB_InternedData_debug_annotation_string_values);
   }
   if (parsed->value.number != PB_DebugAnnotation_proto_value) return parsed->value.number;
-  bool has_name = resolve(printer, &parsed->type_name, PB_InternedData_debug_annotation_value_type_names);
-  parsed->type = has_name ? tc_schema_find_type(printer->trace->event_schema, parsed->type_name.bytes) : NULL;
+  bool has_name = resolve(walker, &parsed->type_name, PB_InternedData_debug_annotation_value_type_names);
+  parsed->type = has_name ? tc_schema_find_type(walker->trace->event_schema, parsed->type_name.bytes) : NULL;
   if (parsed->type && !parsed->type->is_enum) return true;
-  tc_args_count(printer, &UNKNOWN_TYPE);
+  tc_count(walker->trace->ctx, &UNKNOWN_TYPE);
   return false;
 }
-
-static void put_bool(tc_buf *out, uint64_t value) { tc_buf_put(out, value ? TC_STR("true") : TC_STR("false")); }
-static void open_array(tc_args_printer *printer) { tc_buf_put_byte(printer->out, printer->marks_arrays ? '(' : '['); }
-
-static void put_nested_value(tc_args_printer *printer, tc_str nested);
 
 static bool next_numbered(tc_cursor *cursor, uint32_t number, tc_field *field) {
   while (tc_cursor_next_cold(cursor, field)) {
@@ -74,119 +68,100 @@ static bool next_numbered(tc_cursor *cursor, uint32_t number, tc_field *field) {
   return false;
 }
 
-static void put_nested_members(tc_args_printer *printer, tc_str nested, bool is_dict) {
-  tc_cursor keys = tc_cursor_over(nested), values = keys;
-  tc_field key, value;
-  if (is_dict) {
-    tc_object object = tc_object_open(printer);
-    while (next_numbered(&keys, NESTED(dict_keys), &key) && next_numbered(&values, NESTED(dict_values), &value)) {
-      tc_object_key(printer, &object, key.bytes);
-      put_nested_value(printer, value.bytes);
-    }
-    tc_object_close(printer, &object);
-    return;
+static tc_arg_value nested_scalar(const tc_field *field) {
+  switch (field->number) {
+    case NESTED(int_value): return tc_arg_int((int64_t)field->value);
+    case NESTED(double_value): return tc_arg_real(tc_double_from_bits(field->value));
+    case NESTED(bool_value): return tc_arg_bool(field->value != 0);
+    case NESTED(string_value): return tc_arg_string(field->bytes);
+    default: return (tc_arg_value){TC_ARG_NULL};
   }
-  open_array(printer);
-  for (bool is_first = true; next_numbered(&values, NESTED(array_values), &value); is_first = false) {
-    if (!is_first) tc_buf_put_byte(printer->out, ',');
-    put_nested_value(printer, value.bytes);
-  }
-  tc_buf_put_byte(printer->out, ']');
 }
 
-static void put_nested_value(tc_args_printer *printer, tc_str nested) {
+// A NestedValue is the older way to write objects and arrays. An object has a list of keys and a list of values.
+static void walk_nested_value(tc_walker *walker, const tc_str *key, tc_str nested) {
   uint64_t type = 0;
   tc_field scalar = {0};
   TC_EACH_FIELD(field, nested) {
     if (field.number == NESTED(nested_type)) type = field.value;
     if (field.number >= NESTED(int_value) && field.number <= NESTED(string_value)) scalar = field;
   }
-  if (type == NESTED(NestedType_DICT) || type == NESTED(NestedType_ARRAY)) {
-    if (!tc_args_descend(printer)) return;
-    put_nested_members(printer, nested, type == NESTED(NestedType_DICT));
-    printer->depth--;
-    return;
-  }
-  switch (scalar.number) {
-    case NESTED(int_value): tc_buf_put_int(printer->out, (int64_t)scalar.value); break;
-    case NESTED(double_value): tc_args_put_real(printer, tc_double_from_bits(scalar.value)); break;
-    case NESTED(bool_value): put_bool(printer->out, scalar.value); break;
-    case NESTED(string_value): tc_json_put_string(printer->out, scalar.bytes); break;
-    default: TC_BUF_PUT(printer->out, "null");
+  tc_cursor names = tc_cursor_over(nested), values = names;
+  tc_field name, value;
+  if (type == NESTED(NestedType_DICT)) {
+    if (!tc_walker_open(walker, key, TC_ARG_OBJECT)) return;
+    while (next_numbered(&names, NESTED(dict_keys), &name) && next_numbered(&values, NESTED(dict_values), &value)) {
+      walk_nested_value(walker, &name.bytes, value.bytes);
+    }
+    tc_walker_close(walker, TC_ARG_OBJECT);
+  } else if (type == NESTED(NestedType_ARRAY)) {
+    if (!tc_walker_open(walker, key, TC_ARG_ARRAY)) return;
+    while (next_numbered(&values, NESTED(array_values), &value)) walk_nested_value(walker, NULL, value.bytes);
+    tc_walker_close(walker, TC_ARG_ARRAY);
+  } else {
+    tc_arg_visit(walker->visitor, key, nested_scalar(&scalar));
   }
 }
 
-static void put_value(tc_args_printer *printer, const annotation *parsed);
+static void walk_value(tc_walker *walker, const tc_str *key, const annotation *parsed);
 
-static void put_dict(tc_args_printer *printer, tc_str bytes) {
-  tc_object object = tc_object_open(printer);
+static void walk_dict(tc_walker *walker, const tc_str *key, tc_str bytes) {
+  if (!tc_walker_open(walker, key, TC_ARG_OBJECT)) return;
   tc_cursor cursor = tc_cursor_over(bytes);
   for (tc_field field; tc_cursor_next(&cursor, &field);) {
-    if (field.number == PB_DebugAnnotation_dict_entries) tc_args_put_annotation(printer, &object, field.bytes);
+    if (field.number == PB_DebugAnnotation_dict_entries) tc_walk_annotation(walker, field.bytes);
   }
-  tc_object_close(printer, &object);
+  tc_walker_close(walker, TC_ARG_OBJECT);
 }
 
-static void put_array(tc_args_printer *printer, tc_str bytes) {
-  open_array(printer);
-  bool has_items = false;
+static void walk_array(tc_walker *walker, const tc_str *key, tc_str bytes) {
+  if (!tc_walker_open(walker, key, TC_ARG_ARRAY)) return;
   TC_EACH_FIELD(field, bytes) {
     if (field.number != PB_DebugAnnotation_array_values) continue;
     annotation item;
     parse(field.bytes, &item);
-    if (!resolve_value(printer, &item)) continue;
-    if (has_items) tc_buf_put_byte(printer->out, ',');
-    put_value(printer, &item);
-    has_items = true;
+    if (resolve_value(walker, &item)) walk_value(walker, NULL, &item);
   }
-  tc_buf_put_byte(printer->out, ']');
+  tc_walker_close(walker, TC_ARG_ARRAY);
 }
 
-static void put_embedded_json(tc_args_printer *printer, tc_str text) {
-  tc_buf *out = printer->out;
-  size_t start = out->size;
-  if (!tc_json_copy(out, text)) tc_json_put_string(out, text);
-  bool is_in_string = false;
-  for (size_t at = start; printer->marks_arrays && at < out->size; at++) {
-    is_in_string ^= out->data[at] == '"';
-    if (out->data[at] == '[' && !is_in_string) out->data[at] = '(';
-    at += out->data[at] == '\\';
+// Text that is not valid JSON stays a string.
+static void visit_embedded_json(tc_walker *walker, const tc_str *key, tc_str text) {
+  tc_buf *compact = &walker->text;
+  if (tc_json_copy(compact, text) && !tc_failed(compact->ctx)) {
+    tc_arg_visit(walker->visitor, key,
+                 (tc_arg_value){TC_ARG_JSON, .series = TC_ANNOTATION_SERIES, .text = tc_buf_view(compact)});
+  } else {
+    tc_walker_string(walker, key, text);
   }
+  compact->size = 0;
 }
 
-static void put_pointer(tc_args_printer *printer, uint64_t address) {
-  bool is_typed = printer->style == TC_ARGS_TYPED;
-  tc_buf_put(printer->out, is_typed ? TC_STR("p") : TC_STR("\"0x"));
-  tc_buf_put_hex(printer->out, address);
-  if (!is_typed) tc_buf_put_byte(printer->out, '"');
-}
-
-static void put_value(tc_args_printer *printer, const annotation *parsed) {
-  const tc_field *value = &parsed->value;
-  switch (value->number) {
-    case PB_DebugAnnotation_dict_entries:
-    case PB_DebugAnnotation_array_values:
-      if (!tc_args_descend(printer)) return;
-      (value->number == PB_DebugAnnotation_dict_entries ? put_dict : put_array)(printer, parsed->bytes);
-      printer->depth--;
+static void walk_value(tc_walker *walker, const tc_str *key, const annotation *parsed) {
+  const tc_field *field = &parsed->value;
+  tc_arg_visitor *visitor = walker->visitor;
+  switch (field->number) {
+    case PB_DebugAnnotation_dict_entries: walk_dict(walker, key, parsed->bytes); break;
+    case PB_DebugAnnotation_array_values: walk_array(walker, key, parsed->bytes); break;
+    case PB_DebugAnnotation_proto_value: tc_walk_message(walker, key, parsed->type, field->bytes, NULL); break;
+    case PB_DebugAnnotation_nested_value: walk_nested_value(walker, key, field->bytes); break;
+    case PB_DebugAnnotation_legacy_json_value: visit_embedded_json(walker, key, field->bytes); break;
+    case PB_DebugAnnotation_int_value: tc_arg_visit(visitor, key, tc_arg_int((int64_t)field->value)); break;
+    case PB_DebugAnnotation_uint_value: tc_arg_visit(visitor, key, tc_arg_uint(field->value)); break;
+    case PB_DebugAnnotation_bool_value: tc_arg_visit(visitor, key, tc_arg_bool(field->value != 0)); break;
+    case PB_DebugAnnotation_double_value:
+      tc_arg_visit(visitor, key, tc_arg_real(tc_double_from_bits(field->value)));
       break;
-    case PB_DebugAnnotation_bool_value: put_bool(printer->out, value->value); break;
-    case PB_DebugAnnotation_uint_value: tc_args_put_unsigned(printer, value->value); break;
-    case PB_DebugAnnotation_int_value: tc_buf_put_int(printer->out, (int64_t)value->value); break;
-    case PB_DebugAnnotation_double_value: tc_args_put_real(printer, tc_double_from_bits(value->value)); break;
-    case PB_DebugAnnotation_pointer_value: put_pointer(printer, value->value); break;
-    case PB_DebugAnnotation_proto_value: tc_args_put_message(printer, parsed->type, value->bytes, NULL); break;
-    case PB_DebugAnnotation_nested_value: put_nested_value(printer, value->bytes); break;
-    case PB_DebugAnnotation_legacy_json_value: put_embedded_json(printer, value->bytes); break;
-    default: tc_json_put_string(printer->out, value->bytes);
+    case PB_DebugAnnotation_pointer_value:
+      tc_arg_visit(visitor, key, (tc_arg_value){TC_ARG_POINTER, .integer = (int64_t)field->value});
+      break;
+    default: tc_walker_string(walker, key, field->bytes);
   }
 }
 
-void tc_args_put_annotation(tc_args_printer *printer, tc_object *object, tc_str bytes) {
+void tc_walk_annotation(tc_walker *walker, tc_str bytes) {
   annotation parsed;
   parse(bytes, &parsed);
-  if (!resolve(printer, &parsed.key, PB_InternedData_debug_annotation_names) || !resolve_value(printer, &parsed))
-    return;
-  tc_object_key(printer, object, parsed.key.bytes);
-  put_value(printer, &parsed);
+  bool has_key = resolve(walker, &parsed.key, PB_InternedData_debug_annotation_names);
+  if (has_key && resolve_value(walker, &parsed)) walk_value(walker, &parsed.key.bytes, &parsed);
 }

@@ -33,47 +33,40 @@ static void refer_by_field(tc_args_gatherer *args, uint32_t table, tc_str messag
   if (iid.number) refer(args, table, iid.value);
 }
 
+// Keeps what a field of DebugAnnotation refers to, if it is an iid.
+TC_INLINE void refer_from_annotation(tc_args_gatherer *args, const tc_field *field) {
+  if (field->number == PB_DebugAnnotation_name_iid) {
+    refer(args, PB_InternedData_debug_annotation_names, field->value);
+  } else if (field->number == PB_DebugAnnotation_string_value_iid) {
+    refer(args, PB_InternedData_debug_annotation_string_values, field->value);
+  } else if (field->number == PB_DebugAnnotation_proto_type_name_iid) {
+    refer(args, PB_InternedData_debug_annotation_value_type_names, field->value);
+  }
+}
+
 // The type of this message may be known only at the end of the trace, so this keeps whatever it could refer to.
 static void guess_references(tc_args_gatherer *args, tc_str message, unsigned depth) {
   TC_EACH_FIELD(field, message) {
     if (field.bytes.size && depth < TC_MAX_NESTING) guess_references(args, field.bytes, depth + 1);
     if (field.type != TC_WIRE_VARINT) continue;
-    switch (field.number) {
-      case PB_DebugAnnotation_name_iid: refer(args, PB_InternedData_debug_annotation_names, field.value); break;
-      case PB_DebugAnnotation_string_value_iid:
-        refer(args, PB_InternedData_debug_annotation_string_values, field.value);
-        break;
-      case PB_DebugAnnotation_proto_type_name_iid:
-        refer(args, PB_InternedData_debug_annotation_value_type_names, field.value);
-        break;
-      case PB_BeginFrameArgs_source_location_iid: refer(args, PB_InternedData_source_locations, field.value); break;
-      default: break;
-    }
+    refer_from_annotation(args, &field);
+    if (field.number == PB_BeginFrameArgs_source_location_iid)
+      refer(args, PB_InternedData_source_locations, field.value);
   }
 }
 
 static void scan_annotation(tc_args_gatherer *args, tc_str annotation, unsigned depth) {
   tc_cursor cursor = tc_cursor_over(annotation);
   for (tc_field field; tc_cursor_next(&cursor, &field);) {
-    switch (field.number) {
-      case PB_DebugAnnotation_name_iid: refer(args, PB_InternedData_debug_annotation_names, field.value); break;
-      case PB_DebugAnnotation_string_value_iid:
-        refer(args, PB_InternedData_debug_annotation_string_values, field.value);
-        break;
-      case PB_DebugAnnotation_proto_type_name_iid:
-        refer(args, PB_InternedData_debug_annotation_value_type_names, field.value);
-        break;
-      case PB_DebugAnnotation_proto_value: guess_references(args, field.bytes, depth); break;
-      case PB_DebugAnnotation_dict_entries:
-      case PB_DebugAnnotation_array_values:
-        if (depth < TC_MAX_NESTING) scan_annotation(args, field.bytes, depth + 1);
-        break;
-      default: break;
-    }
+    refer_from_annotation(args, &field);
+    if (field.number == PB_DebugAnnotation_proto_value) guess_references(args, field.bytes, depth);
+    bool is_nested = field.number == PB_DebugAnnotation_dict_entries || field.number == PB_DebugAnnotation_array_values;
+    if (is_nested && depth < TC_MAX_NESTING) scan_annotation(args, field.bytes, depth + 1);
   }
 }
 
-// Whether a built-in type can hold an annotation. Any other could gain one by a later descriptor.
+// Whether a message can hold an annotation, and so an iid. A type of the trace's own could gain one by a later
+// descriptor, so only built-in types are ruled out.
 static bool may_hold_ids(tc_schema_type *type) {
   if (type->mark == TYPE_UNCHECKED) {
     // A type that holds itself meets this mark, and is scanned to be safe.
@@ -107,7 +100,8 @@ static tc_str string_of(const tc_sequence *sequence, uint32_t table, uint64_t ii
 // 0 if the mapping is unknown.
 static uint32_t module_of(tc_args_gatherer *args, uint64_t mapping_iid) {
   tc_interned *mapping = tc_sequence_find(args->sequence, PB_InternedData_mappings, mapping_iid);
-  if (!mapping || mapping->memo) return mapping ? mapping->memo : 0;
+  if (!mapping) return 0;
+  if (mapping->memo) return mapping->memo;
   tc_buf path = tc_buf_make(args->trace->ctx);
   TC_EACH_FIELD(field, mapping->content) {
     if (field.number != PB_Mapping_path_string_ids) continue;
@@ -137,7 +131,6 @@ static void refer_to_code(tc_args_gatherer *args, uint64_t iid) {
     tc_put_varint_field(&args->scratch, TC_CODE_MODULE, module);
     tc_put_varint_field(&args->scratch, TC_CODE_ADDRESS,
                         tc_find_field(location->content, PB_UnsymbolizedSourceLocation_rel_pc).value);
-
     text = tc_trace_text(args->trace, tc_buf_view(&args->scratch));
     location->memo = text.id;
   }
@@ -256,8 +249,8 @@ void tc_args_note_modules(tc_args_gatherer *args, int64_t ts_ns) {
 
 static int compare_uses(const void *left, const void *right) {
   const tc_module_use *a = left, *b = right;
-  return a->ts_ns != b->ts_ns ? (a->ts_ns > b->ts_ns) - (a->ts_ns < b->ts_ns)
-                              : (a->order > b->order) - (a->order < b->order);
+  if (a->ts_ns != b->ts_ns) return a->ts_ns < b->ts_ns ? -1 : 1;
+  return (a->order > b->order) - (a->order < b->order);
 }
 
 void tc_args_number_modules(tc_args_gatherer *args) {

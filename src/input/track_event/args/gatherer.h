@@ -3,7 +3,7 @@
 #pragma once
 
 #include "input/perfetto/sequences.h"
-#include "timeline/trace.h"
+#include "timeline/args/args.h"
 
 typedef struct {
   int64_t ts_ns;
@@ -39,11 +39,12 @@ void tc_args_note_modules(tc_args_gatherer *args, int64_t ts_ns);
 void tc_args_number_modules(tc_args_gatherer *args);
 
 static inline size_t tc_args_room(const tc_args_gatherer *args) {
-  return TC_MAX_VARINT_BYTES + args->references.size + args->fields.size;
+  return 1 + TC_MAX_VARINT_BYTES + args->references.size + args->fields.size;
 }
 
 TC_INLINE uint8_t *tc_args_encode(const tc_args_gatherer *args, uint8_t *at) {
   if (!args->fields.size) return at;
+  *at++ = TC_ARGS_TRACK_EVENT;
   at = tc_copy(tc_encode_varint(at, args->references.size), args->references.data, args->references.size);
   return tc_copy(at, args->fields.data, args->fields.size);
 }

@@ -1,91 +1,71 @@
-// Prints typed args: protobuf messages, by their schema.
-#include "base/json_text.h"
-#include "input/track_event/args/printer.h"
+// Walks typed args: protobuf messages, by their schema.
+#include "input/track_event/args/walker.h"
 
 static void put_base64(tc_buf *out, tc_str bytes) {
-  static const char DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  uint8_t *at = tc_buf_reserve(out, (bytes.size / 3 + 1) * 4 + 2);
+  static const uint8_t DIGITS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  uint8_t *at = tc_buf_reserve(out, (bytes.size / 3 + 1) * 4);
   if (!at) return;
-  *at++ = '"';
   for (; bytes.size; bytes = tc_str_skip(bytes, 3)) {
-    uint32_t group = 0;
-    for (size_t index = 0; index < 3; index++) group = group << 8 | (index < bytes.size ? bytes.data[index] : 0U);
-    for (size_t index = 0; index < 4; index++)
-      *at++ = (uint8_t)(index <= bytes.size ? DIGITS[group >> (18 - 6 * index) & 63] : '=');
+    uint8_t three[3] = {0};
+    tc_copy(three, bytes.data, TC_MIN(bytes.size, sizeof three));
+    *at++ = DIGITS[three[0] >> 2];
+    *at++ = DIGITS[(three[0] << 4 | three[1] >> 4) & 63];
+    *at++ = bytes.size > 1 ? DIGITS[(three[1] << 2 | three[2] >> 6) & 63] : '=';
+    *at++ = bytes.size > 2 ? DIGITS[three[2] & 63] : '=';
   }
-  *at++ = '"';
   tc_buf_commit(out, at);
 }
 
-static void put_enum(tc_args_printer *printer, const tc_schema_type *type, uint64_t value) {
-  const tc_schema_field *known =
-      type ? tc_schema_find_field(printer->trace->event_schema, type, (uint32_t)value) : NULL;
+static void visit_enum(tc_walker *walker, const tc_str *key, const tc_schema_type *type, uint32_t number) {
+  const tc_schema_field *known = type ? tc_schema_find_field(walker->trace->event_schema, type, number) : NULL;
   if (known) {
-    tc_json_put_string(printer->out, known->name);
+    tc_walker_string(walker, key, known->name);
+  } else {
+    tc_buf_put_int(&walker->text, (int32_t)number);
+    tc_walker_flush_text(walker, key);
+  }
+}
+
+static void visit_number(tc_walker *walker, const tc_str *key, const tc_schema_field *known, uint64_t bits) {
+  if (known->type == TC_TYPE_ENUM) {
+    visit_enum(walker, key, known->target, (uint32_t)bits);
     return;
   }
-  tc_buf_put_byte(printer->out, '"');
-  tc_buf_put_int(printer->out, (int32_t)value);
-  tc_buf_put_byte(printer->out, '"');
+  tc_arg_value number = tc_arg_of_number(known->type, bits);
+  if (known->type == TC_TYPE_INT32) number.integer = (int32_t)bits;
+  if (known->type == TC_TYPE_UINT32) number.integer = (uint32_t)bits;
+  walker->visitor->visit(walker->visitor, key, &number);
 }
 
-static void put_number(tc_args_printer *printer, const tc_schema_field *known, uint64_t value) {
-  switch (known->type) {
-    case TC_TYPE_DOUBLE: tc_args_put_real(printer, tc_double_from_bits(value)); break;
-    case TC_TYPE_FLOAT: tc_args_put_real(printer, tc_float_from_bits((uint32_t)value)); break;
-    case TC_TYPE_BOOL: tc_buf_put(printer->out, value ? TC_STR("true") : TC_STR("false")); break;
-    case TC_TYPE_ENUM: put_enum(printer, known->target, value); break;
-    case TC_TYPE_INT32:
-    case TC_TYPE_SFIXED32: tc_buf_put_int(printer->out, (int32_t)value); break;
-    case TC_TYPE_INT64:
-    case TC_TYPE_SFIXED64: tc_buf_put_int(printer->out, (int64_t)value); break;
-    case TC_TYPE_SINT32:
-    case TC_TYPE_SINT64: tc_buf_put_int(printer->out, tc_unzigzag(value)); break;
-    default: tc_args_put_unsigned(printer, known->type == TC_TYPE_UINT32 ? (uint32_t)value : value);
+void tc_walk_field(tc_walker *walker, tc_open_message *message, const tc_schema_field *known, const tc_field *field,
+                   const tc_rule *rule) {
+  tc_field_run *run = &message->run;
+  if (rule && rule->apply) {
+    tc_field_run_end(run);
+    if (rule->apply(walker, message, rule, field)) return;
   }
-}
-
-void tc_args_end_array(tc_args_printer *printer, tc_reflection *state) {
-  if (state->open_array) tc_buf_put_byte(printer->out, ']');
-  state->open_array = NULL;
-}
-
-// Writes what precedes one value of a field.
-TC_INLINE void start_value(tc_args_printer *printer, tc_object *object, tc_reflection *state,
-                           const tc_schema_field *known) {
-  if (state->open_array == known) {
-    tc_buf_put_byte(printer->out, ',');
-    return;
-  }
-  tc_args_end_array(printer, state);
-  bool is_repeat = tc_object_key(printer, object, known->name);
-  if (!known->is_repeated) return;
-  tc_buf_put_byte(printer->out, is_repeat && printer->marks_arrays ? '(' : '[');
-  state->open_array = known;
-}
-
-void tc_args_reflect_field(tc_args_printer *printer, tc_object *object, tc_reflection *state,
-                           const tc_schema_field *known, const tc_field *field, const tc_rule *inner_rules) {
   if (known->wire_type != TC_WIRE_BYTES) {
-    if (field->type != known->wire_type && (field->type != TC_WIRE_BYTES || !known->is_repeated)) return;
+    bool is_packed = field->type == TC_WIRE_BYTES && known->is_repeated;
+    if (field->type != known->wire_type && !is_packed) return;
     tc_values values = tc_values_of(field, known->wire_type);
-    for (uint64_t value; tc_values_next(&values, &value);) {
-      start_value(printer, object, state, known);
-      put_number(printer, known, value);
-    }
+    for (uint64_t bits; tc_values_next(&values, &bits);)
+      visit_number(walker, tc_field_run_key(run, known), known, bits);
     return;
   }
   if (field->type != TC_WIRE_BYTES || (known->type == TC_TYPE_MESSAGE && !known->target)) return;
-  if (known->target == printer->annotation_type) {
-    tc_args_end_array(printer, state);
-    tc_args_put_annotation(printer, object, field->bytes);
+  if (known->target == walker->annotation_type) {
+    tc_field_run_end(run);
+    tc_walk_annotation(walker, field->bytes);
     return;
   }
-  start_value(printer, object, state, known);
+  const tc_str *key = tc_field_run_key(run, known);
   if (known->type == TC_TYPE_MESSAGE) {
-    tc_args_put_message(printer, known->target, field->bytes, inner_rules);
+    tc_walk_message(walker, key, known->target, field->bytes, rule ? rule->inner : NULL);
+  } else if (known->type == TC_TYPE_BYTES) {
+    put_base64(&walker->text, field->bytes);
+    tc_walker_flush_text(walker, key);
   } else {
-    (known->type == TC_TYPE_BYTES ? put_base64 : tc_json_put_string)(printer->out, field->bytes);
+    tc_walker_string(walker, key, field->bytes);
   }
 }
 
@@ -96,22 +76,15 @@ static const tc_rule *rule_for(const tc_rule *rules, tc_str name) {
   return NULL;
 }
 
-void tc_args_put_message(tc_args_printer *printer, const tc_schema_type *type, tc_str message, const tc_rule *rules) {
-  if (!tc_args_descend(printer)) return;
-  tc_object object = tc_object_open(printer);
-  tc_reflection state = {0};
-  tc_cursor cursor = tc_cursor_over(message);
+void tc_walk_message(tc_walker *walker, const tc_str *key, const tc_schema_type *type, tc_str bytes,
+                     const tc_rule *rules) {
+  if (!tc_walker_open(walker, key, TC_ARG_OBJECT)) return;
+  tc_open_message message = {bytes, {walker->visitor, ++walker->last_series}};
+  tc_cursor cursor = tc_cursor_over(bytes);
   for (tc_field field; tc_cursor_next(&cursor, &field);) {
-    const tc_schema_field *known = tc_schema_find_field(printer->trace->event_schema, type, field.number);
-    if (!known) continue;
-    const tc_rule *rule = rule_for(rules, known->name);
-    if (rule && rule->apply) {
-      tc_args_end_array(printer, &state);
-      if (rule->apply(printer, &object, rule, &field, message)) continue;
-    }
-    tc_args_reflect_field(printer, &object, &state, known, &field, rule ? rule->inner : NULL);
+    const tc_schema_field *known = tc_schema_find_field(walker->trace->event_schema, type, field.number);
+    if (known) tc_walk_field(walker, &message, known, &field, rule_for(rules, known->name));
   }
-  tc_args_end_array(printer, &state);
-  tc_object_close(printer, &object);
-  printer->depth--;
+  tc_field_run_end(&message.run);
+  tc_walker_close(walker, TC_ARG_OBJECT);
 }

@@ -1,9 +1,8 @@
 // The typed args that stand for something else: interned locations and strings, hashes, and addresses of code.
-#include "base/json_text.h"
 #include "fields.h"
 #include "input/perfetto/lookups.h"
 #include "input/track_event/args/layout.h"
-#include "input/track_event/args/printer.h"
+#include "input/track_event/args/walker.h"
 
 typedef struct {
   tc_str file, function, line;
@@ -13,25 +12,26 @@ static const location_keys USUAL_KEYS = {TC_STR_INIT("file_name"), TC_STR_INIT("
                                          TC_STR_INIT("line_number")};
 static const location_keys TASK_KEYS = {TC_STR_INIT("src_file"), TC_STR_INIT("src_func"), TC_STR_INIT("src_line")};
 
-static void put_path(tc_buf *out, tc_str path) {
-  tc_buf_put_byte(out, '"');
-  if (tc_json_plain_length(path) == path.size) {
-    tc_buf_put(out, path);
-  } else {
-    for (size_t size; (size = tc_str_find(path, '\\')) < path.size; path = tc_str_skip(path, size + 1)) {
-      tc_json_put_escaped(out, tc_str_first(path, size));
-      tc_buf_put_byte(out, '/');
-    }
-    tc_json_put_escaped(out, path);
+// For objects of a fixed shape, which need no limit on their nesting.
+static void open_object(tc_walker *walker, tc_str key) {
+  tc_arg_visit(walker->visitor, &key, (tc_arg_value){TC_ARG_OBJECT});
+}
+static void close_object(tc_walker *walker) { walker->visitor->close(walker->visitor, TC_ARG_OBJECT); }
+
+// Paths from Windows get forward slashes.
+static void visit_path(tc_walker *walker, const tc_str *key, tc_str path) {
+  if (!path.size || !memchr(path.data, '\\', path.size)) {
+    tc_walker_string(walker, key, path);
+    return;
   }
-  tc_buf_put_byte(out, '"');
+  for (size_t at = 0; at < path.size; at++) tc_buf_put_byte(&walker->text, path.data[at] == '\\' ? '/' : path.data[at]);
+  tc_walker_flush_text(walker, key);
 }
 
 // False if the location is unknown.
-static bool put_location(tc_args_printer *printer, tc_object *object, uint64_t iid, const location_keys *keys,
-                         bool needs_line) {
+static bool visit_location(tc_walker *walker, uint64_t iid, const location_keys *keys, bool needs_line) {
   tc_str location, file = {0}, function = {0};
-  if (!tc_args_find(printer, PB_InternedData_source_locations, iid, &location)) return false;
+  if (!tc_walker_find(walker, PB_InternedData_source_locations, iid, &location)) return false;
   uint32_t line = 0;
   tc_cursor cursor = tc_cursor_over(location);
   for (tc_field field; tc_cursor_next(&cursor, &field);) {
@@ -41,105 +41,93 @@ static bool put_location(tc_args_printer *printer, tc_object *object, uint64_t i
     line = (uint32_t)field.value;
     needs_line = true;
   }
-  tc_object_key(printer, object, keys->file);
-  put_path(printer->out, file);
-  tc_object_put_string(printer, object, keys->function, function);
-  if (!needs_line) return true;
-  tc_object_key(printer, object, keys->line);
-  tc_args_put_unsigned(printer, line);
+  visit_path(walker, &keys->file, file);
+  tc_walker_string(walker, &keys->function, function);
+  if (needs_line) tc_arg_visit(walker->visitor, &keys->line, tc_arg_uint(line));
   return true;
 }
 
 // All rules have this signature, and few use all of it.
-#define RULE(name)                                                                                           \
-  static bool name(tc_args_printer *printer, tc_object *object, __attribute__((unused)) const tc_rule *rule, \
-                   const tc_field *field, __attribute__((unused)) tc_str message)
+#define RULE(name)                                                                      \
+  static bool name(tc_walker *walker, __attribute__((unused)) tc_open_message *message, \
+                   __attribute__((unused)) const tc_rule *rule, const tc_field *field)
 
 RULE(location_beside) {
-  put_location(printer, object, field->value, &USUAL_KEYS, true);
+  visit_location(walker, field->value, &USUAL_KEYS, true);
   return false;
 }
 
-RULE(location_instead) { return put_location(printer, object, field->value, &USUAL_KEYS, false); }
+RULE(location_instead) { return visit_location(walker, field->value, &USUAL_KEYS, false); }
 
 RULE(task_location) {
   tc_field iid = tc_find_field(field->bytes, PB_TaskExecution_posted_from_iid);
-  if (iid.number) put_location(printer, object, iid.value, &TASK_KEYS, true);
+  if (iid.number) visit_location(walker, iid.value, &TASK_KEYS, true);
   return true;
 }
 
 RULE(log_message) {
   tc_field location = tc_find_field(field->bytes, PB_LogMessage_source_location_iid);
   tc_field priority = tc_find_field(field->bytes, PB_LogMessage_prio);
-  tc_str body;
-  if (!tc_args_find(printer, PB_InternedData_log_message_body,
-                    tc_find_field(field->bytes, PB_LogMessage_body_iid).value, &body)) {
-    return true;
-  }
-  tc_object_key(printer, object, TC_STR("track_event"));
-  tc_object outer = tc_object_open(printer);
-  tc_object_key(printer, &outer, TC_STR("log_message"));
-  tc_object inner = tc_object_open(printer);
-  tc_object_put_string(printer, &inner, TC_STR("message"), body);
-  if (location.number) put_location(printer, &inner, location.value, &USUAL_KEYS, true);
-  tc_object_close(printer, &inner);
-  if (priority.number) {
-    tc_object_key(printer, &outer, TC_STR("priority"));
-    tc_buf_put_int(printer->out, (int32_t)priority.value);
-  }
-  tc_object_close(printer, &outer);
+  tc_field body = tc_find_field(field->bytes, PB_LogMessage_body_iid);
+  if (!tc_walker_find(walker, PB_InternedData_log_message_body, body.value, &body.bytes)) return true;
+  open_object(walker, TC_STR("track_event"));
+  open_object(walker, TC_STR("log_message"));
+  tc_walker_string(walker, &TC_STR("message"), body.bytes);
+  if (location.number) visit_location(walker, location.value, &USUAL_KEYS, true);
+  close_object(walker);
+  if (priority.number) tc_arg_visit(walker->visitor, &TC_STR("priority"), tc_arg_int((int32_t)priority.value));
+  close_object(walker);
   return true;
 }
 
 RULE(correlation_id) {
+  const tc_str key = TC_STR("correlation_id");
   tc_str text = field->bytes;
-  if (rule->table && !tc_args_find(printer, rule->table, field->value, &text)) return true;
-  tc_object_key(printer, object, TC_STR("correlation_id"));
-  if (field->number != PB_TrackEvent_correlation_id) {
-    tc_json_put_string(printer->out, text);
-    return true;
+  if (field->number == PB_TrackEvent_correlation_id) {
+    TC_BUF_PUT(&walker->text, "tp:#");
+    tc_buf_put_uint(&walker->text, field->value);
+    tc_walker_flush_text(walker, &key);
+  } else if (!rule->table || tc_walker_find(walker, rule->table, field->value, &text)) {
+    tc_walker_string(walker, &key, text);
   }
-  TC_BUF_PUT(printer->out, "\"tp:#");
-  tc_buf_put_uint(printer->out, field->value);
-  tc_buf_put_byte(printer->out, '"');
   return true;
 }
 
-// The key that a field such as `name_hash` or `job_name_iid` stands for.
-static tc_str stem_of(tc_str name) {
+// Visits what a field such as `name_hash` or `job_name_iid` stands for, under its name without the last word.
+static void visit_under_stem(tc_walker *walker, tc_str name, tc_str text) {
   while (name.data[--name.size] != '_') continue;
-  return name;
+  tc_walker_string(walker, &name, text);
 }
 
 RULE(unhashed_beside) {
-  uint32_t name = tc_lookup(printer->trace, (tc_lookup_table)rule->table, 0, field->value);
-  if (name) tc_object_put_string(printer, object, stem_of(rule->field), tc_trace_string(printer->trace, name));
+  uint32_t name = tc_lookup(walker->trace, (tc_lookup_table)rule->table, 0, field->value);
+  if (name) visit_under_stem(walker, rule->field, tc_trace_string(walker->trace, name));
   return false;
 }
 
 RULE(string_instead) {
   tc_str text;
-  if (!tc_args_find(printer, rule->table, field->value, &text)) return false;
-  tc_object_put_string(printer, object, stem_of(rule->field), text);
+  if (!tc_walker_find(walker, rule->table, field->value, &text)) return false;
+  visit_under_stem(walker, rule->field, text);
   return true;
 }
 
-// Whether the object has, or will have, the member of that field. A second search of one message could only repeat the
-// first, at quadratic cost.
-static bool is_known(tc_object *object, tc_str message, uint32_t number) {
-  bool is_repeat = object->has_been_searched;
-  object->has_been_searched = true;
-  return is_repeat || tc_find_field(message, number).number;
+// Whether a rule must supply the member of a field that the message lacks. Only the first rule to ask does, since
+// searching the message again for each repeat of a field would take quadratic time.
+static bool must_supply(tc_open_message *message, uint32_t number) {
+  if (message->has_been_searched) return false;
+  message->has_been_searched = true;
+  return !tc_find_field(message->bytes, number).number;
 }
 
 RULE(histogram_name) {
-  if (!is_known(object, message, PB_ChromeHistogramSample_name)) string_instead(printer, object, rule, field, message);
+  if (must_supply(message, PB_ChromeHistogramSample_name)) string_instead(walker, message, rule, field);
   return false;
 }
 
 RULE(deobfuscated_class) {
-  tc_text name = tc_lookup_rename(printer->trace, TC_LOOKUP_CLASS, (tc_text){field->bytes, 0});
-  tc_object_put_string(printer, object, rule->field, name.str);
+  tc_text name = tc_lookup_rename(walker->trace, TC_LOOKUP_CLASS, (tc_text){field->bytes, 0});
+  tc_walker_string(walker, &rule->field, name.str);
   return true;
 }
 
@@ -154,15 +142,13 @@ static void put_interface_tag(tc_buf *out, tc_str method) {
   for (tc_str rest = method; tc_str_search(rest, separator) < rest.size; parts++) {
     rest = tc_str_skip(rest, tc_str_search(rest, separator) + separator.size);
   }
-  tc_buf_put_byte(out, '"');
-  if (parts < 3) tc_json_put_escaped(out, method);
+  if (parts < 3) tc_buf_put(out, method);
   for (size_t part = 0; part + 2 < parts; part++) {
     size_t size = tc_str_search(method, separator);
     if (part) tc_buf_put_byte(out, '.');
-    tc_json_put_escaped(out, tc_str_first(method, size));
+    tc_buf_put(out, tc_str_first(method, size));
     method = tc_str_skip(method, size + separator.size);
   }
-  tc_buf_put_byte(out, '"');
 }
 
 typedef struct {
@@ -183,51 +169,46 @@ static code_place read_code(const tc_trace *trace, tc_str code) {
 
 RULE(mojo_method) {
   tc_str code;
-  if (!tc_args_find(printer, PB_InternedData_unsymbolized_source_locations, field->value, &code)) return false;
-  code_place place = read_code(printer->trace, code);
+  if (!tc_walker_find(walker, PB_InternedData_unsymbolized_source_locations, field->value, &code)) return false;
+  code_place place = read_code(walker->trace, code);
   if (place.name) {
-    tc_str method = without_suffix(tc_trace_string(printer->trace, place.name), TC_STR("()"));
-    tc_object_put_string(printer, object, TC_STR("mojo_method_name"),
-                         without_suffix(method, TC_STR("_Sym::IPCStableHash")));
-    if (is_known(object, message, PB_ChromeMojoEventInfo_mojo_interface_tag)) return true;
-    tc_object_key(printer, object, TC_STR("mojo_interface_tag"));
-    put_interface_tag(printer->out, method);
+    tc_str method = without_suffix(tc_trace_string(walker->trace, place.name), TC_STR("()"));
+    tc_walker_string(walker, &TC_STR("mojo_method_name"), without_suffix(method, TC_STR("_Sym::IPCStableHash")));
+    if (!must_supply(message, PB_ChromeMojoEventInfo_mojo_interface_tag)) return true;
+    put_interface_tag(&walker->text, method);
+    tc_walker_flush_text(walker, &TC_STR("mojo_interface_tag"));
     return true;
   }
-  tc_object_key(printer, object, TC_STR("mojo_interface_method"));
-  TC_BUF_PUT(printer->out, "{\"native_symbol\":{\"mapping_id\":");
-  tc_args_put_unsigned(printer, tc_map_get(&printer->trace->module_numbers, place.module, 0));
-  TC_BUF_PUT(printer->out, ",\"rel_pc\":");
-  tc_args_put_unsigned(printer, place.address);
-  TC_BUF_PUT(printer->out, "}}");
+  open_object(walker, TC_STR("mojo_interface_method"));
+  open_object(walker, TC_STR("native_symbol"));
+  tc_arg_visit(walker->visitor, &TC_STR("mapping_id"),
+               tc_arg_uint(tc_map_get(&walker->trace->module_numbers, place.module, 0)));
+  tc_arg_visit(walker->visitor, &TC_STR("rel_pc"), tc_arg_uint(place.address));
+  close_object(walker);
+  close_object(walker);
   return true;
 }
 
-static void put_frame(tc_args_printer *printer, code_place place) {
+static void visit_frame(tc_walker *walker, code_place place) {
   if (place.name) {
-    tc_json_put_string(printer->out, tc_trace_string(printer->trace, place.name));
+    tc_walker_string(walker, NULL, tc_trace_string(walker->trace, place.name));
     return;
   }
-  tc_str file = tc_module_path(printer->trace, place.module);
+  tc_str file = tc_module_path(walker->trace, place.module);
   while (tc_str_find(file, '/') < file.size) tc_str_split(&file, '/');
-  tc_buf_put_byte(printer->out, '"');
-  tc_json_put_escaped(printer->out, file);
-  TC_BUF_PUT(printer->out, "+0x");
-  tc_buf_put_hex(printer->out, place.address);
-  tc_buf_put_byte(printer->out, '"');
+  tc_buf_put(&walker->text, file);
+  TC_BUF_PUT(&walker->text, "+0x");
+  tc_buf_put_hex(&walker->text, place.address);
+  tc_walker_flush_text(walker, NULL);
 }
 
-void tc_args_put_frames(tc_args_printer *printer, tc_object *object, tc_str stored_text) {
+void tc_walk_frames(tc_walker *walker, tc_str stored_text) {
   tc_cursor stored = tc_cursor_over(stored_text);
-  tc_object_key(printer, object, TC_STR("frames"));
-  tc_buf_put_byte(printer->out, '[');
-  bool is_first = true;
-  TC_EACH_FIELD(frame, tc_text_decode(printer->trace, &stored).str) {
-    if (!is_first) tc_buf_put_byte(printer->out, ',');
-    put_frame(printer, read_code(printer->trace, frame.bytes));
-    is_first = false;
+  tc_arg_visit(walker->visitor, &TC_STR("frames"), (tc_arg_value){TC_ARG_ARRAY});
+  TC_EACH_FIELD(frame, tc_text_decode(walker->trace, &stored).str) {
+    visit_frame(walker, read_code(walker->trace, frame.bytes));
   }
-  tc_buf_put_byte(printer->out, ']');
+  walker->visitor->close(walker->visitor, TC_ARG_ARRAY);
 }
 
 #define FIELD TC_STR_INIT
