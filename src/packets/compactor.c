@@ -304,11 +304,7 @@ static uint64_t try_bundle(tc_compactor *self, const tc_packet *packet, tc_str b
     return 0;
   }
   self->bundle.size = 0;
-  TC_EACH_FIELD(field, bytes) {
-    bool holds_events =
-        field.number == PB_FtraceEventBundle_event || field.number == PB_FtraceEventBundle_compact_sched;
-    if (!holds_events) tc_put_field(&self->bundle, &field);
-  }
+  tc_put_fields_except(&self->bundle, bytes, TC_BUNDLE_EVENT_FIELDS);
   uint64_t moved = rewrite_bundle(self, cpu, bundle.events);
   return self->bundle.size < bytes.size ? moved : 0;
 }

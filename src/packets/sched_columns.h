@@ -3,6 +3,11 @@
 
 #include "base/buffer.h"
 #include "input/kernel/bundle.h"
+#include "wire/encode.h"
+
+// The fields of a bundle that hold its events.
+#define TC_BUNDLE_EVENT_FIELDS \
+  (TC_FIELD_BIT(PB_FtraceEventBundle_event) | TC_FIELD_BIT(PB_FtraceEventBundle_compact_sched))
 
 typedef struct {
   // By column, but for the name.

@@ -35,6 +35,18 @@ void tc_put_field(tc_buf *out, const tc_field *field) {
   }
 }
 
+// Bit 0 of `left_out` stands for all fields from 64 on.
+void tc_put_fields_except(tc_buf *out, tc_str message, uint64_t left_out) {
+  tc_cursor cursor = tc_cursor_over(message);
+  tc_field field;
+  for (const uint8_t *start = cursor.at; tc_cursor_next(&cursor, &field); start = cursor.at) {
+    uint64_t bit = TC_FIELD_BIT(field.number < 64 ? field.number : 0);
+    if (!(left_out & bit)) tc_buf_put(out, tc_str_between(start, cursor.at));
+  }
+}
+
+void tc_put_fields_among(tc_buf *out, tc_str message, uint64_t kept) { tc_put_fields_except(out, message, ~kept | 1); }
+
 tc_nested tc_put_open_padded(tc_buf *out, uint32_t number, size_t length_bytes) {
   tc_put_tag(out, number, TC_WIRE_BYTES);
   if (tc_buf_reserve(out, length_bytes)) out->size += length_bytes;

@@ -23,6 +23,11 @@ void tc_put_bytes_field(tc_buf *out, uint32_t number, tc_str bytes);
 // A field as it was read.
 void tc_put_field(tc_buf *out, const tc_field *field);
 
+#define TC_FIELD_BIT(number) ((uint64_t)1 << (number))
+// Copies the fields of a message as they are, but for those whose TC_FIELD_BIT is in `left_out`, or is not in `kept`.
+void tc_put_fields_except(tc_buf *out, tc_str message, uint64_t left_out);
+void tc_put_fields_among(tc_buf *out, tc_str message, uint64_t kept);
+
 // A nested message, string or packed list whose length is not known yet: open it, put its content, and close it.
 typedef struct {
   size_t start;

@@ -66,6 +66,23 @@ bool tc_bundle_next_description(tc_bundle *bundle, uint64_t *number, tc_str *des
   return false;
 }
 
+uint16_t tc_symbol_field_of(uint32_t number) {
+  switch (number) {
+    // NOLINTBEGIN(bugprone-branch-clone): some of the numbers happen to be equal
+    case PB_FtraceEvent_sched_blocked_reason: return PB_SchedBlockedReasonFtraceEvent_caller;
+    case PB_FtraceEvent_workqueue_activate_work: return PB_WorkqueueActivateWorkFtraceEvent_function;
+    case PB_FtraceEvent_workqueue_execute_end: return PB_WorkqueueExecuteEndFtraceEvent_function;
+    case PB_FtraceEvent_workqueue_execute_start: return PB_WorkqueueExecuteStartFtraceEvent_function;
+    case PB_FtraceEvent_workqueue_queue_work: return PB_WorkqueueQueueWorkFtraceEvent_function;
+    case PB_FtraceEvent_hrtimer_expire_entry: return PB_HrtimerExpireEntryFtraceEvent_function;
+    case PB_FtraceEvent_funcgraph_entry: return PB_FuncgraphEntryFtraceEvent_func;
+    case PB_FtraceEvent_funcgraph_exit: return PB_FuncgraphExitFtraceEvent_func;
+    case PB_FtraceEvent_mm_shrink_slab_start: return PB_MmShrinkSlabStartFtraceEvent_shrink;
+    // NOLINTEND(bugprone-branch-clone)
+    default: return 0;
+  }
+}
+
 void tc_compact_sched_read(tc_ctx *ctx, tc_str message, tc_compact_sched *compact) {
   *compact = (tc_compact_sched){.comms = {compact->comms.items, 0, compact->comms.capacity}};
   tc_str columns[COMPACT(waking_common_flags) + 1] = {0};

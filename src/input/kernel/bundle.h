@@ -77,6 +77,9 @@ TC_INLINE bool tc_bundle_next_event(tc_cursor *events, tc_bundle_event *event) {
   return true;
 }
 
+// The field of that kind of event that is an id of a kernel symbol, or 0.
+uint16_t tc_symbol_field_of(uint32_t number);
+
 typedef enum { TC_SCHED_SWITCH, TC_SCHED_WAKING, TC_SCHED_KINDS } tc_sched_kind;
 
 // The pid, priority and name are of the next thread, or of the woken one. The detail is a switch's prev_state, or a

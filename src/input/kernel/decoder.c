@@ -108,27 +108,9 @@ static void decode_switch(const bundle_state *bundle, uint64_t timestamp, tc_str
   add_fixed(bundle, timestamp, TC_RECORD_SWITCH, &record, sizeof record);
 }
 
-// The field of the event that is an id of a kernel symbol, or 0.
-static uint16_t symbol_field_of(uint32_t number) {
-  switch (number) {
-    // NOLINTBEGIN(bugprone-branch-clone): some of the numbers happen to be equal
-    case PB_FtraceEvent_sched_blocked_reason: return PB_SchedBlockedReasonFtraceEvent_caller;
-    case PB_FtraceEvent_workqueue_activate_work: return PB_WorkqueueActivateWorkFtraceEvent_function;
-    case PB_FtraceEvent_workqueue_execute_end: return PB_WorkqueueExecuteEndFtraceEvent_function;
-    case PB_FtraceEvent_workqueue_execute_start: return PB_WorkqueueExecuteStartFtraceEvent_function;
-    case PB_FtraceEvent_workqueue_queue_work: return PB_WorkqueueQueueWorkFtraceEvent_function;
-    case PB_FtraceEvent_hrtimer_expire_entry: return PB_HrtimerExpireEntryFtraceEvent_function;
-    case PB_FtraceEvent_funcgraph_entry: return PB_FuncgraphEntryFtraceEvent_func;
-    case PB_FtraceEvent_funcgraph_exit: return PB_FuncgraphExitFtraceEvent_func;
-    case PB_FtraceEvent_mm_shrink_slab_start: return PB_MmShrinkSlabStartFtraceEvent_shrink;
-    // NOLINTEND(bugprone-branch-clone)
-    default: return 0;
-  }
-}
-
 static void add_other(const bundle_state *bundle, uint64_t timestamp, uint32_t pid, uint32_t kind, tc_str payload) {
   tc_trace *trace = bundle->decoder->trace;
-  tc_ftrace_record record = {bundle->cpu, symbol_field_of(kind), pid, kind};
+  tc_ftrace_record record = {bundle->cpu, tc_symbol_field_of(kind), pid, kind};
   tc_text symbol = {0};
   if (record.symbol_field) {
     tc_field id = tc_find_field(payload, record.symbol_field);
