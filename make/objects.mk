@@ -26,7 +26,7 @@ $(eval $(call variant,optimised,NATIVE_CC,-g -O2))
 
 # What no profile shows is compiled for size.
 COLD := cache/cjson-% cache/protobuf-c-% cache/zlib-1.3.1/deflate.o cache/zlib-1.3.1/trees.o build/% src/job/% \
-  src/modes/job.o src/profile/symbols/% src/pipeline/driver.o src/pipeline/load.o src/timeline/cut/selection.o \
+  src/modes/job.o src/profile/symbols/% src/pipeline/driver.o src/timeline/cut/selection.o \
   src/timeline/cut/held.o src/wire/schema.o src/output/json/file.o src/input/track_event/track_table.o \
   $(addprefix src/input/perfetto/,annexes.o system.o timed.o descriptions.o memory_dumps.o process_tree.o)
 $(addprefix build/wasm/,$(COLD)): FOR_SIZE := -Oz

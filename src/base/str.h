@@ -117,6 +117,13 @@ TC_INLINE uint8_t *tc_copy(uint8_t *to, const uint8_t *from, size_t size) {
   return to + size;
 }
 
+// Copies a view's bytes to `to`, and points the view there. Returns the end of the copy.
+TC_INLINE uint8_t *tc_move_view(uint8_t *to, tc_str *view) {
+  const uint8_t *original = view->data;
+  view->data = to;
+  return view->size ? tc_copy(to, original, view->size) : to;
+}
+
 // Zeroes a struct of 16 bytes or more that each event needs. An initialiser would become memory.fill, which also leaves
 // the compiled code, and took 2% of a Chrome trace's time. Only volatile stores are not merged into that again.
 TC_INLINE void tc_zero(void *value, size_t size) {

@@ -1,4 +1,4 @@
-// A decoder turns one input format into records, in file order. pipeline/load.c has the table of them.
+// A decoder turns one input format into records, in file order. pipeline/driver.c has the table of them.
 #pragma once
 
 #include "input/perfetto/sequences.h"
@@ -8,17 +8,15 @@
 // Sees each packet of a Perfetto trace in file order, for what the stores do not keep.
 typedef struct {
   void *self;
-  // Further interned tables to keep. The `memo` of entries, and a sequence's `extra`, are the loader's.
-  uint64_t wanted_tables;
-  void (*packet)(void *self, tc_sequences *sequences, tc_sequence *sequence, const tc_packet *packet, tc_time time);
+  void (*packet)(void *self, tc_clocks *clocks, const tc_packet *packet, tc_time time);
 } tc_packet_watcher;
 
 typedef struct {
   tc_input *input;
   tc_trace *trace;
   bool wants_events;
-  // May be NULL.
-  const tc_packet_watcher *watcher;
+  // May be empty.
+  tc_packet_watcher watcher;
 } tc_decoder_setup;
 
 typedef struct {
@@ -29,4 +27,4 @@ typedef struct {
   tc_step (*step)(void *self);
 } tc_decoder;
 
-extern const tc_decoder tc_decoder_perfetto, tc_decoder_json, tc_decoder_systrace;
+extern const tc_decoder tc_decoder_perfetto, tc_decoder_text;

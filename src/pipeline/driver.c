@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "pipeline/load.h"
 #include "pipeline/replay.h"
 #include "timeline/cut/filter.h"
 #include "timeline/cut/truncation.h"
@@ -24,8 +23,11 @@ struct tc_driver {
   kept_end kept;
   uint64_t max_bytes;
 
-  enum { LOADING, IDENTIFYING, CONSUMING } stage;
-  tc_loader *loader;
+  enum { LOADING, LOADED, IDENTIFYING, CONSUMING } stage;
+  tc_decoder_setup decoding;
+  // NULL until the format is known.
+  const tc_decoder *decoder;
+  void *decoder_state;
   void *consumer_state;
   tc_truncation *truncation;
   tc_filter filter;
@@ -50,7 +52,7 @@ tc_driver *tc_driver_create(tc_env *env, const tc_driver_setup *setup) {
                       .consumer = setup->consumer,
                       .setup = {trace, setup->out, &self->selection, setup->context},
                       .kept = (kept_end)tc_option_choice(&env->options, "truncate", "start|end", KEEPS_ALL),
-                      .loader = tc_loader_create(env, trace, setup->consumer->wants_events, setup->watcher),
+                      .decoding = {env->input, trace, setup->consumer->wants_events, setup->watcher},
                       .run_end = SHARE_OF_IDENTIFYING};
   self->max_bytes = (uint64_t)tc_option_size(&env->options, "maxSize", 0);
   if (self->max_bytes && self->kept == KEEPS_ALL) {
@@ -183,13 +185,42 @@ static tc_step consume(tc_driver *self) {
   return step == TC_STEP_DONE ? TC_STEP_BUSY : step;
 }
 
+static tc_step choose_decoder(tc_driver *self) {
+  static const tc_decoder *const DECODERS[] = {
+      [TC_FORMAT_PERFETTO] = &tc_decoder_perfetto,
+      [TC_FORMAT_JSON] = &tc_decoder_text,
+      [TC_FORMAT_SYSTRACE] = &tc_decoder_text,
+  };
+  tc_input *input = self->env->input;
+  if (tc_input_open(input) != TC_INPUT_READY) return TC_STEP_NEED_INPUT;
+  tc_format format = tc_input_format(input);
+  self->decoder = format < TC_COUNT_OF(DECODERS) ? DECODERS[format] : NULL;
+  if (self->decoder) {
+    self->decoder_state = self->decoder->create(&self->decoding);
+  } else {
+    tc_input_refuse(input);
+  }
+  return TC_STEP_BUSY;
+}
+
+static tc_step load(tc_driver *self) {
+  if (!self->decoder) return choose_decoder(self);
+  tc_step step;
+  if (tc_spool_relieve(self->setup.trace->spool, &step)) return step;
+  if (self->stage == LOADING) {
+    step = self->decoder->step(self->decoder_state);
+    if (step != TC_STEP_DONE) return step;
+    self->stage = LOADED;
+  } else if (self->consumer->needs_identities) {
+    self->stage = IDENTIFYING;
+  } else {
+    start_consuming(self);
+  }
+  return TC_STEP_BUSY;
+}
+
 tc_step tc_driver_step(void *driver) {
   tc_driver *self = driver;
   if (self->stage == CONSUMING) return consume(self);
-  if (self->stage == IDENTIFYING) return identify(self);
-  tc_step step = tc_loader_step(self->loader);
-  if (step != TC_STEP_DONE) return step;
-  self->stage = IDENTIFYING;
-  if (!self->consumer->needs_identities) start_consuming(self);
-  return TC_STEP_BUSY;
+  return self->stage == IDENTIFYING ? identify(self) : load(self);
 }

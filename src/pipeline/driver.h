@@ -11,10 +11,10 @@ typedef struct {
   const tc_consumer *consumer;
   // The consumer appends here. The caller must empty it before the next step once it holds a chunk.
   tc_buf *out;
-  // These three may be NULL. Without a trace the driver makes one, with the option `memory` as its budget.
+  // These three may be left out. Without a trace the driver makes one, with the option `memory` as its budget.
   void *context;
   tc_trace *trace;
-  const tc_packet_watcher *watcher;
+  tc_packet_watcher watcher;
 } tc_driver_setup;
 
 // Takes the options truncate and maxSize, and those of a selection.

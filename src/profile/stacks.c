@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 #include "fields.h"
-#include "profile/text.h"
 
 const tc_anomaly TC_UNRESOLVED_SAMPLE = {"profile_sample_unresolved",
                                          "profile samples whose callstack is unknown, empty or too long, dropped"};

@@ -51,13 +51,6 @@ TC_INLINE void nest(const tc_stack *stack, tc_slice *slice) {
   slice->parent_handle = stack->depth ? top_of(stack)->slice.handle : 0;
 }
 
-TC_INLINE uint8_t *keep(uint8_t *at, tc_str *view) {
-  if (!view->size) return at;
-  const uint8_t *original = view->data;
-  view->data = at;
-  return tc_copy(at, original, view->size);
-}
-
 // Puts a copy of the slice on top of the stack. NULL when the job has failed.
 static tc_open_slice *push(tc_slices *slices, tc_stack *stack, const tc_slice *slice, bool is_complete) {
   tc_ctx *ctx = slices->trace->ctx;
@@ -85,9 +78,10 @@ static tc_open_slice *push(tc_slices *slices, tc_stack *stack, const tc_slice *s
     open->bytes = bytes;
     open->capacity = size + size / 4;
   }
-  uint8_t *at = keep(keep(keep(open->bytes, &copy->args), &copy->cookie.scope), &copy->verbatim);
-  if (!copy->name.id) at = keep(at, &copy->name.str);
-  if (!copy->category.id) keep(at, &copy->category.str);
+  uint8_t *at = tc_move_view(tc_move_view(open->bytes, &copy->args), &copy->cookie.scope);
+  at = tc_move_view(at, &copy->verbatim);
+  if (!copy->name.id) at = tc_move_view(at, &copy->name.str);
+  if (!copy->category.id) tc_move_view(at, &copy->category.str);
   nest(stack, copy);
   stack->depth++;
   slices->open_count++;

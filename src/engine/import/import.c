@@ -128,7 +128,7 @@ tc_import *tc_import_create(tc_ctx *ctx, bool keeps_ftrace_events) {
   self->packets = tc_packet_rows_create(&self->writer, &self->stats);
   self->sink = tc_table_sink_create(&self->writer, keeps_ftrace_events);
   tc_packet_watcher watcher = tc_packet_rows_watcher(self->packets);
-  self->driver = tc_driver_create(&self->env, &(tc_driver_setup){&TABLES, &self->env.output, self, trace, &watcher});
+  self->driver = tc_driver_create(&self->env, &(tc_driver_setup){&TABLES, &self->env.output, self, trace, watcher});
   return tc_failed(ctx) ? NULL : self;
 }
 

@@ -136,19 +136,15 @@ static void read_payload(tc_packet_rows *self, const tc_packet *packet, const tc
   }
 }
 
-static void on_packet(void *state, tc_sequences *sequences, tc_sequence *sequence, const tc_packet *packet,
-                      tc_time time) {
-  (void)sequence;
+static void on_packet(void *state, tc_clocks *clocks, const tc_packet *packet, tc_time time) {
   tc_packet_rows *self = state;
-  if (!self->clocks) self->heap = tc_heap_rows_create(self->writer, sequences->clocks);
-  self->clocks = sequences->clocks;
+  if (!self->clocks) self->heap = tc_heap_rows_create(self->writer, clocks);
+  self->clocks = clocks;
   if (self->heap) tc_heap_rows_read(self->heap, packet);
   for (uint32_t index = 0; index < packet->payload_count; index++)
     read_payload(self, packet, &packet->payloads[index], time);
 }
 
-tc_packet_watcher tc_packet_rows_watcher(tc_packet_rows *self) {
-  return (tc_packet_watcher){self, .packet = on_packet};
-}
+tc_packet_watcher tc_packet_rows_watcher(tc_packet_rows *self) { return (tc_packet_watcher){self, on_packet}; }
 
 bool tc_packet_rows_write_some(tc_packet_rows *self) { return self->heap && tc_heap_rows_write_some(self->heap); }

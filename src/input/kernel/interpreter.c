@@ -37,18 +37,28 @@ TC_INLINE void finish_switch(tc_kernel *kernel, const tc_kernel_event *event) {
   emit(trackers, event, false);
 }
 
-void tc_interpret_switch(tc_kernel *kernel, tc_kernel_event *event) {
+TC_INLINE void start_switch(tc_tracker *tracker, const tc_switch_record *stored, tc_kernel_event *event) {
+  event->kind = TC_KERNEL_SWITCH;
+  event->prev_state = stored->prev_state;
+  event->next_pid = stored->next_pid;
+  event->next_prio = stored->next_prio;
+  event->next_comm = stored->next_comm == TC_NONE ? 0 : stored->next_comm;
+  event->next_thread = look_up_and_name(tracker, stored->next_pid, stored->next_comm);
+}
+
+void tc_interpret_switch(tc_kernel *kernel, const tc_switch_record *stored, tc_kernel_event *event) {
   tc_tracker *tracker = &kernel->trackers->threads;
-  event->next_thread = look_up_and_name(tracker, event->next_pid, event->next_comm);
-  event->thread = look_up_and_name(tracker, event->prev_pid, event->prev_comm);
-  if (event->next_comm == TC_NONE) event->next_comm = 0;
-  if (event->prev_comm == TC_NONE) event->prev_comm = 0;
+  start_switch(tracker, stored, event);
+  event->prev_pid = stored->prev_pid;
+  event->prev_prio = stored->prev_prio;
+  event->prev_comm = stored->prev_comm == TC_NONE ? 0 : stored->prev_comm;
+  event->thread = look_up_and_name(tracker, stored->prev_pid, stored->prev_comm);
   finish_switch(kernel, event);
 }
 
-static void resolve_compact_switch(tc_kernel *kernel, tc_kernel_event *event) {
+static void resolve_compact_switch(tc_kernel *kernel, const tc_switch_record *stored, tc_kernel_event *event) {
   tc_tracker *tracker = &kernel->trackers->threads;
-  event->next_thread = look_up_and_name(tracker, event->next_pid, event->next_comm);
+  start_switch(tracker, stored, event);
   if (kernel->running[event->cpu].is_known) {
     event->prev_pid = kernel->running[event->cpu].tid;
     event->prev_prio = kernel->running[event->cpu].prio;
@@ -69,21 +79,13 @@ static void resolve_stored_switch(tc_kernel *kernel, const tc_record *record, tc
   } else {
     memcpy(&stored, record->bytes.data, sizeof stored);
   }
-  event->kind = TC_KERNEL_SWITCH;
   event->cpu = stored.cpu;
-  event->prev_state = stored.prev_state;
-  event->next_pid = stored.next_pid;
-  event->next_prio = stored.next_prio;
-  event->next_comm = stored.next_comm;
-  event->prev_pid = stored.prev_pid;
-  event->prev_prio = stored.prev_prio;
-  event->prev_comm = stored.prev_comm;
   if (!is_compact && event->is_unsettled) {
     tc_count(kernel->trackers->trace->ctx, &BEFORE_START);
     return;
   }
   event->is_unsettled = false;
-  (is_compact ? resolve_compact_switch : tc_interpret_switch)(kernel, event);
+  (is_compact ? resolve_compact_switch : tc_interpret_switch)(kernel, &stored, event);
 }
 
 static void resolve_waking(tc_kernel *kernel, const tc_record *record, tc_kernel_event *event) {

@@ -17,7 +17,7 @@ typedef struct {
 // Takes a record of the ftrace decoder.
 void tc_interpret_kernel_event(tc_kernel *kernel, const tc_record *record);
 
-// For other sources of kernel events. `cpu` is below TC_MAX_CPUS. The first needs all of a switch but its threads, and
-// the second all of another event.
-void tc_interpret_switch(tc_kernel *kernel, tc_kernel_event *event);
+// For other sources of kernel events. `cpu` is below TC_MAX_CPUS. The first fills in the event but for its time, CPU
+// and text. The second needs all of it.
+void tc_interpret_switch(tc_kernel *kernel, const tc_switch_record *stored, tc_kernel_event *event);
 void tc_interpret_other(tc_trackers *trackers, tc_kernel_event *event);

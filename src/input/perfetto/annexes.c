@@ -1,9 +1,9 @@
-#include "input/perfetto/annexes.h"
-
+// Decodes the annexes of track events: extension types, translations, symbols, metadata and memory dumps.
 #include "base/inflate.h"
 #include "base/json_copy.h"
 #include "base/json_text.h"
 #include "fields.h"
+#include "input/perfetto/kinds.h"
 #include "input/perfetto/lookups.h"
 #include "input/perfetto/timed.h"
 #include "wire/cold.h"

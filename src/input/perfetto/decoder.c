@@ -20,10 +20,8 @@ typedef struct {
 
 static void *create(const tc_decoder_setup *setup) {
   tc_trace *trace = setup->trace;
-  uint64_t tables =
-      TC_TABLE(kernel_symbols) | TC_TRACK_EVENT_TABLES | (setup->watcher ? setup->watcher->wanted_tables : 0);
   perfetto_decoder *self = TC_NEW(trace->ctx, perfetto_decoder);
-  tc_sequences *sequences = tc_sequences_create(trace->ctx, tables);
+  tc_sequences *sequences = tc_sequences_create(trace->ctx, TC_TABLE(kernel_symbols) | TC_TRACK_EVENT_TABLES);
   if (!self || !sequences) return NULL;
   *self = (perfetto_decoder){.setup = *setup,
                              .packets = tc_packets_create(trace->ctx, setup->input),
@@ -47,8 +45,8 @@ static void decode_packet(perfetto_decoder *self, const tc_packet *packet) {
     if (kind->decode) kind->decode(&at);
     if (kind->decode_for_events && self->setup.wants_events) kind->decode_for_events(&at);
   }
-  const tc_packet_watcher *watcher = self->setup.watcher;
-  if (watcher) watcher->packet(watcher->self, self->sequences, sequence, packet, time);
+  const tc_packet_watcher *watcher = &self->setup.watcher;
+  if (watcher->packet) watcher->packet(watcher->self, at.clocks, packet, time);
 }
 
 static tc_step finish(perfetto_decoder *self) {

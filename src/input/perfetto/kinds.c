@@ -2,10 +2,7 @@
 
 #include "fields.h"
 #include "input/kernel/decoder.h"
-#include "input/perfetto/annexes.h"
 #include "input/perfetto/embedded_text.h"
-#include "input/perfetto/process_tree.h"
-#include "input/perfetto/system.h"
 #include "input/perfetto/timed.h"
 #include "input/track_event/decoder.h"
 

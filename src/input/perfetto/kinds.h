@@ -32,3 +32,8 @@ const tc_packet_kind *tc_packet_kind_of(uint32_t number);
 void tc_keep_payload(const tc_payload_context *at);
 // Takes a TC_RECORD_PAYLOAD.
 void tc_interpret_payload(tc_trackers *trackers, const tc_record *record);
+
+// The functions of the rows, each in the file of its name.
+void tc_system_decode(const tc_payload_context *at);
+void tc_annex_decode(const tc_payload_context *at);
+void tc_interpret_process_tree(tc_trackers *trackers, int64_t ts_ns, tc_str process_tree);

@@ -1,6 +1,6 @@
-#include "input/perfetto/process_tree.h"
-
+// Applies a ProcessTree: the kernel's list of processes and threads.
 #include "cold.pb-c.h"
+#include "input/perfetto/kinds.h"
 #include "wire/cold.h"
 
 // The parent of all kernel threads.

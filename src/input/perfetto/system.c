@@ -1,7 +1,7 @@
-#include "input/perfetto/system.h"
-
+// Decodes the packets that only say which threads and processes exist, and those that describe the system.
 #include "cold.pb-c.h"
 #include "fields.h"
+#include "input/perfetto/kinds.h"
 #include "input/perfetto/timed.h"
 #include "wire/cold.h"
 

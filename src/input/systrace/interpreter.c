@@ -74,13 +74,5 @@ void tc_interpret_text_line(tc_kernel *kernel, const tc_record *record) {
   }
   tc_switch_record fields;
   memcpy(&fields, payload.data, sizeof fields);
-  event.kind = TC_KERNEL_SWITCH;
-  event.prev_comm = fields.prev_comm;
-  event.prev_pid = fields.prev_pid;
-  event.prev_prio = fields.prev_prio;
-  event.prev_state = fields.prev_state;
-  event.next_comm = fields.next_comm;
-  event.next_pid = fields.next_pid;
-  event.next_prio = fields.next_prio;
-  tc_interpret_switch(kernel, &event);
+  tc_interpret_switch(kernel, &fields, &event);
 }

@@ -107,4 +107,4 @@ static tc_step step(void *state) {
   }
 }
 
-const tc_decoder tc_decoder_json = {create, step}, tc_decoder_systrace = {create, step};
+const tc_decoder tc_decoder_text = {create, step};

@@ -18,12 +18,6 @@ static bool selects(const tc_selection *selection, const tc_kernel_event *event)
          (event->meaning && event->meaning->is_marker && tc_selects_category(selection, TC_STR("atrace")));
 }
 
-static uint8_t *keep(uint8_t *at, tc_str *view) {
-  uint8_t *end = tc_copy(at, view->data, view->size);
-  view->data = at;
-  return end;
-}
-
 static void hold(tc_filter *filter, const tc_kernel_event *event, tc_kernel_meaning meaning) {
   if (meaning.role != TC_OPENS) tc_held_pop(&filter->lines, meaning.key, meaning.subkey);
   if (meaning.role == TC_CLOSES) return;
@@ -32,7 +26,8 @@ static void hold(tc_filter *filter, const tc_kernel_event *event, tc_kernel_mean
   if (!copy) return;
   *copy = *event;
   copy->meaning = NULL;
-  keep(keep(keep(keep((uint8_t *)(copy + 1), &copy->verbatim), &copy->payload), &copy->name), &copy->symbol);
+  uint8_t *at = tc_move_view(tc_move_view((uint8_t *)(copy + 1), &copy->verbatim), &copy->payload);
+  tc_move_view(tc_move_view(at, &copy->name), &copy->symbol);
 }
 
 // Counts a slice in or out. False for an end when none is open.
