@@ -24,6 +24,7 @@ NEEDS_faults/core := build/sanitized/faults
 NEEDS_fuzz := build/fuzz/fuzzer build/sanitized/traceconv-native
 NEEDS_info := $(CONVERTER)
 NEEDS_install-ui := dist/traceconv_bundle.js
+NEEDS_layers := $(PACKAGES)
 NEEDS_package := all sample
 NEEDS_package/sample := $(CONVERTER)
 NEEDS_packets := $(BOTH_MODULES)
