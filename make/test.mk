@@ -31,6 +31,7 @@ NEEDS_packets := $(BOTH_MODULES)
 NEEDS_profiles := $(BOTH_MODULES) build/sanitized/lender
 NEEDS_profiles/browser := $(IN_BROWSER)
 NEEDS_surface := all
+NEEDS_symbols/tar-writer := $(PACKAGES)
 NEEDS_text-input := $(BOTH_MODULES)
 NEEDS_unwrap := $(BOTH_MODULES)
 NEEDS_worker := $(IN_BROWSER)
