@@ -8,11 +8,18 @@ import {startJob} from '#host';
  * @property {'start' | 'end'} [truncate] The end of the trace to keep, if the output would pass `maxSize`.
  * @property {number | string} [maxSize] Bytes, or a size such as `50M`. 140 MiB by default.
  * @property {'default' | 'portable'} [flavor] For JSON: `portable` turns kernel events into slices and counters.
- * @property {string} [from] The start of a cut, counted from the first event, such as `2s` or `150ms`.
+ * @property {string} [from] The start of a cut, counted from the first event, such as `2s` or `150ms`; or a
+ *   timestamp in nanoseconds, such as `@1234567890123`.
  * @property {string} [to] Its end.
+ * @property {string} [around] Keeps the span of the longest slice of this name, in place of `from` and `to`.
+ * @property {string} [margin] A time to add to both sides of that span.
+ * @property {boolean} [clip] Clips slices to the span, and moves earlier counter values to its start.
  * @property {number | number[]} [pid] Keeps only these processes.
  * @property {string | string[]} [process] Keeps only the processes of these names.
  * @property {string | string[]} [category] Keeps only the events of these categories.
+ * @property {string | number | (string | number)[]} [excludeProcess] Leaves out the processes of these names or pids.
+ * @property {string | string[]} [excludeCategory] Leaves out the events that have one of these categories.
+ * @property {string} [minDuration] Leaves out the slices that are shorter than this, such as `50us`.
  * @property {number} [inputSize] The size of a stream, if known, so that it has progress.
  * @property {number | string} [memory] How much of the trace stays in memory before the rest goes to temporary storage.
  *

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "pipeline/around.h"
 #include "pipeline/replay.h"
 #include "timeline/cut/filter.h"
 #include "timeline/cut/truncation.h"
@@ -23,11 +24,12 @@ struct tc_driver {
   kept_end kept;
   uint64_t max_bytes;
 
-  enum { LOADING, LOADED, IDENTIFYING, CONSUMING } stage;
+  enum { LOADING, LOADED, IDENTIFYING, SEARCHING, CONSUMING } stage;
   tc_decoder_setup decoding;
   // NULL until the format is known.
   const tc_decoder *decoder;
   void *decoder_state;
+  tc_around *around;
   void *consumer_state;
   tc_truncation *truncation;
   tc_filter filter;
@@ -99,6 +101,14 @@ static tc_step identify(tc_driver *self) {
   if (step != TC_STEP_DONE) return step;
   tc_replay_destroy(self->replay);
   self->replay = NULL;
+  self->stage = SEARCHING;
+  if (self->selection.around) self->around = tc_around_create(trace, &self->selection);
+  return TC_STEP_BUSY;
+}
+
+static tc_step search(tc_driver *self) {
+  tc_step step = self->around ? tc_around_step(self->around) : TC_STEP_DONE;
+  if (step != TC_STEP_DONE) return step;
   start_consuming(self);
   return TC_STEP_BUSY;
 }
@@ -109,7 +119,8 @@ static bool start_replay(tc_driver *self) {
   if (!self->part->plan(self->consumer_state, plan)) return false;
   if (self->setup.is_measuring) tc_truncation_attach(self->truncation, plan);
   if (self->is_filtered) tc_filter_attach(&self->filter, plan);
-  self->replay = tc_replay_start(self->setup.trace, plan, self->setup.out, self->setup.is_measuring);
+  bool is_rehearsal = self->env->ctx->is_muted = self->setup.is_measuring || plan->is_rehearsal;
+  self->replay = tc_replay_start(self->setup.trace, plan, self->setup.out, is_rehearsal);
   return self->replay != NULL;
 }
 
@@ -118,15 +129,17 @@ static tc_step run_replay(tc_driver *self) {
   if (!self->replay && !start_replay(self)) return TC_STEP_DONE;
   tc_step step = tc_replay_step(self->replay);
   tc_store *lane = self->setup.trace->lanes[self->plan.lane];
-  double done = (double)self->replayed_records + (double)lane->count * tc_replay_progress(self->replay);
+  uint64_t records = self->plan.is_rehearsal ? 0 : lane->count;
+  double done = (double)self->replayed_records + (double)records * tc_replay_progress(self->replay);
   self->env->later_progress =
       self->run_start + (self->run_end - self->run_start) * done / (double)(self->all_records + 1);
   if (step != TC_STEP_DONE) return step;
   tc_replay_destroy(self->replay);
   self->replay = NULL;
-  self->replayed_records += lane->count;
+  self->replayed_records += records;
+  self->env->ctx->is_muted = self->setup.is_measuring;
   if (self->plan.is_last_of_lane && !self->setup.is_measuring) tc_store_clear(lane);
-  return step;
+  return self->filter.is_rehearsing ? TC_STEP_BUSY : step;
 }
 
 static tc_step write_pieces(tc_driver *self) {
@@ -164,8 +177,7 @@ static tc_step finish(tc_driver *self) {
     tc_fail(trace->ctx, TC_NOTHING_SELECTED, "the %s selects no event; the trace lasts %.6f s",
             tc_selection_is_given(selection) ? "cut" : "size limit", seconds_into(trace, INT64_MAX));
   }
-  if (self->kept != KEEPS_ALL || selection->from_offset_ns >= 0 || selection->to_offset_ns >= 0)
-    report_kept_range(self);
+  if (self->kept != KEEPS_ALL || tc_selection_has_span(selection)) report_kept_range(self);
   cJSON_AddNumberToObject(self->env->report, "spilledBytes", (double)tc_spool_spilled_bytes(trace->spool));
   return TC_STEP_DONE;
 }
@@ -211,7 +223,7 @@ static tc_step load(tc_driver *self) {
     step = self->decoder->step(self->decoder_state);
     if (step != TC_STEP_DONE) return step;
     self->stage = LOADED;
-  } else if (self->consumer->needs_identities) {
+  } else if (self->consumer->needs_identities || tc_selection_is_given(&self->selection)) {
     self->stage = IDENTIFYING;
   } else {
     start_consuming(self);
@@ -222,5 +234,6 @@ static tc_step load(tc_driver *self) {
 tc_step tc_driver_step(void *driver) {
   tc_driver *self = driver;
   if (self->stage == CONSUMING) return consume(self);
+  if (self->stage == SEARCHING) return search(self);
   return self->stage == IDENTIFYING ? identify(self) : load(self);
 }

@@ -25,6 +25,8 @@ typedef struct {
   bool meanings;
   // Nothing of an event that has a verbatim text but that text. It then comes as a tc_json_only_event.
   bool only_verbatim;
+  // A cut moves what reaches beyond its span to the edges, even without the option `clip`.
+  bool clipping;
 } tc_wants;
 
 typedef struct {
@@ -33,6 +35,8 @@ typedef struct {
   tc_wants wants;
   // The lane's memory may be freed afterwards.
   bool is_last_of_lane;
+  // It only prepares for the next replay of the lane, which is the one that counts anomalies and progress.
+  bool is_rehearsal;
   // Unless NULL, called once with `sink.self`, just before the first record at or after `reach_ns`, or at the end.
   void (*on_reaching)(void *self, tc_slices *open);
   int64_t reach_ns;

@@ -71,9 +71,13 @@ typedef struct {
   uint32_t depth, parent_handle;
   // A consumer may set it in `begin` or `instant`. It comes back in `end`, in children and in arrows.
   uint32_t handle;
-  // These two are for the stages of timeline/cut, and start as 0.
+  // These three are for the stages of timeline/cut, and start as 0.
   uint32_t written_bytes;
-  bool is_passed;
+  bool is_passed, is_left_out;
+  // A cut has moved its start to that of the span.
+  bool began_earlier;
+  // Its `end` follows its `begin` at once.
+  bool is_complete;
   // It was derived from kernel events, such as atrace markers.
   bool is_from_kernel;
 } tc_slice;
@@ -107,6 +111,7 @@ typedef struct {
   tc_place place;
   tc_row row;
   uint32_t handle;
+  bool is_left_out;
 } tc_arrow_end;
 
 // One link of a flow.

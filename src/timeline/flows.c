@@ -55,8 +55,9 @@ void tc_flows_destroy(tc_flows *flows) {
 
 void tc_flows_add(tc_flows *flows, const tc_flow_point *point, const tc_slice *slice) {
   if (!slice || !flows->sink.arrow) return;
-  stored_point stored = {
-      {slice->start.ts_ns, slice->place, slice->row, slice->handle}, point->is_named, point->is_in_verbatim};
+  stored_point stored = {{slice->start.ts_ns, slice->place, slice->row, slice->handle, slice->is_left_out},
+                         point->is_named,
+                         point->is_in_verbatim};
   tc_text name = point->is_named ? point->name : slice->name,
           category = point->is_named ? point->category : slice->category;
   // The seed is fixed, since the keys decide the order of the arrows.

@@ -141,6 +141,7 @@ const tc_slice *tc_slices_end_at(tc_slices *slices, tc_stack *stack, int64_t ts_
 const tc_slice *tc_slices_complete(tc_slices *slices, tc_stack *stack, tc_slice *slice, const tc_slice_end *end) {
   drop_expired(slices, stack, slice->start.ts_ns);
   nest(stack, slice);
+  slice->is_complete = true;
   if (slices->sink.begin) slices->sink.begin(slices->sink.self, slice);
   give_end(slices, slice, end);
   tc_open_slice *open = stack->depth < TC_MAX_SLICE_DEPTH ? push(slices, stack, slice, true) : NULL;

@@ -127,6 +127,7 @@ static void resolve_on_thread(tc_json_interpreter *self, const tc_json_record *r
     resolved = tc_slices_complete(self->slices, stack, slice, &end);
   } else if (record->phase == 'X') {
     // It never ends, and no E is meant for it.
+    slice->is_complete = true;
     const tc_sink *sink = &self->slices->sink;
     if (sink->begin) sink->begin(sink->self, slice);
     if (sink->end) sink->end(sink->self, slice, &(tc_slice_end){.is_missing = true});

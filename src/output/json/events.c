@@ -194,9 +194,12 @@ static void write_start(tc_json_writer *writer, const tc_slice *slice, edge whic
 static void write_instant(void *self, tc_slice *slice) { write_start(self, slice, INSTANT); }
 
 // A slice on a thread is written as one X when it ends. A run on a CPU is not: a reader that adds ts and dur as doubles
-// would find it overlapping the next, and speedscope would then nest them.
+// would find it overlapping the next, and speedscope would then nest them. Nor is a slice whose start was clipped:
+// it may share both its times with its parent, and only the order of two Bs shows which is which.
+static bool is_written_whole(const tc_slice *slice) { return slice->row == TC_ON_THREAD && !slice->began_earlier; }
+
 static void write_begin(void *self, tc_slice *slice) {
-  if (slice->row != TC_ON_THREAD || slice->verbatim.size) write_start(self, slice, BEGIN);
+  if (!is_written_whole(slice) || slice->verbatim.size) write_start(self, slice, BEGIN);
 }
 
 static void write_whole(tc_json_writer *writer, const tc_slice *slice, const tc_slice_end *end) {
@@ -211,8 +214,8 @@ static void write_end(void *self, const tc_slice *slice, const tc_slice_end *end
   if (slice->verbatim.size) {
     write_verbatim(writer, end->verbatim);
   } else if (end->is_missing) {
-    if (slice->row == TC_ON_THREAD) write_start(writer, slice, BEGIN);
-  } else if (slice->row == TC_ON_THREAD) {
+    if (is_written_whole(slice)) write_start(writer, slice, BEGIN);
+  } else if (is_written_whole(slice)) {
     write_whole(writer, slice, end);
   } else {
     spelling spelt = spell(writer, slice, END);

@@ -14,6 +14,11 @@ void *tc_held_push(tc_held *held, uint64_t key, uint64_t subkey, size_t size) {
   return content;
 }
 
+const void *tc_held_newest(const tc_held *held, uint64_t key, uint64_t subkey) {
+  uint32_t number = tc_map_get(&held->newest_by_key, key, subkey);
+  return number ? entry_of(held, number)->content : NULL;
+}
+
 void tc_held_pop(tc_held *held, uint64_t key, uint64_t subkey) {
   uint32_t number = tc_map_get(&held->newest_by_key, key, subkey);
   if (!number) return;

@@ -20,6 +20,8 @@ typedef struct {
 
 // Returns room for content, or NULL. Those of one key form a stack.
 void *tc_held_push(tc_held *held, uint64_t key, uint64_t subkey, size_t size);
+// The newest content of the key, or NULL.
+const void *tc_held_newest(const tc_held *held, uint64_t key, uint64_t subkey);
 // Drops the newest of the key, if any.
 void tc_held_pop(tc_held *held, uint64_t key, uint64_t subkey);
 // Hands over all content, oldest first, and forgets it. `take` may be NULL.

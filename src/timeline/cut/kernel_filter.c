@@ -1,21 +1,22 @@
-// The filter's part for kernel events. Their categories are their name, its first word, and "atrace" for markers.
+// The filter's part for kernel events.
 #include "timeline/cut/filter.h"
 
 static tc_str name_of(const tc_kernel_event *event) {
   if (event->kind == TC_KERNEL_SWITCH) return TC_STR("sched_switch");
   if (event->kind == TC_KERNEL_COMPACT_WAKING) return TC_STR("sched_waking");
-  // Users know it by the name that the kernel prints.
-  return tc_str_equals(event->name, TC_STR("print")) ? TC_STR("tracing_mark_write") : event->name;
+  return event->name;
+}
+
+static bool selects_threads(const tc_selection *selection, const tc_kernel_event *event) {
+  if (event->kind != TC_KERNEL_OTHER && tc_selects_thread(selection, event->next_thread)) return true;
+  return event->thread == TC_NONE ? tc_selects_process(selection, TC_NONE)
+                                  : tc_selects_thread(selection, event->thread);
 }
 
 static bool selects(const tc_selection *selection, const tc_kernel_event *event) {
-  bool is_about_next = event->kind != TC_KERNEL_OTHER && tc_selects_thread(selection, event->next_thread);
-  if (selection->processes && !tc_selects_thread(selection, event->thread) && !is_about_next) return false;
-  if (!selection->categories) return true;
-  tc_str name = name_of(event);
-  return tc_selects_category(selection, name) ||
-         tc_selects_category(selection, tc_str_first(name, tc_str_find(name, '_'))) ||
-         (event->meaning && event->meaning->is_marker && tc_selects_category(selection, TC_STR("atrace")));
+  if (selection->processes && !selects_threads(selection, event)) return false;
+  if (!selection->categories && !selection->excluded_categories) return true;
+  return tc_selects_kernel_name(selection, name_of(event), event->meaning && event->meaning->is_marker);
 }
 
 static void hold(tc_filter *filter, const tc_kernel_event *event, tc_kernel_meaning meaning) {
@@ -44,6 +45,7 @@ static bool follow(tc_filter *filter, tc_map *depths, tc_kernel_meaning meaning)
 void tc_filter_kernel_event(void *self, const tc_kernel_event *event) {
   tc_filter *filter = self;
   const tc_selection *selection = filter->selection;
+  if (tc_is_edge_of_slice(event) && tc_foresight_leaves_out_next(&filter->foresight)) return;
   if (!selects(selection, event)) return;
   tc_kernel_meaning meaning = filter->follows_markers && event->meaning ? *event->meaning : (tc_kernel_meaning){0};
   bool is_slice = meaning.role == TC_OPENS || meaning.role == TC_CLOSES;

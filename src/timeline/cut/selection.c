@@ -1,35 +1,67 @@
 #include "timeline/cut/selection.h"
 
 #include <inttypes.h>
+#include <stdio.h>
+
+// What the items of a list may be. A number may be spelt as a string.
+enum { NUMBERS = 1, STRINGS = 2 };
 
 static const cJSON *first_of(const cJSON *list) { return list && cJSON_IsArray(list) ? list->child : list; }
 static const cJSON *next_of(const cJSON *list, const cJSON *item) { return item == list ? NULL : item->next; }
 
-static const cJSON *take_list(tc_options *options, const char *name, bool has_numbers) {
+static const cJSON *take_list(tc_options *options, const char *name, unsigned types) {
   const cJSON *list = tc_option_take(options, name);
   int64_t number;
   for (const cJSON *item = first_of(list); item; item = next_of(list, item)) {
-    if (has_numbers ? tc_option_item_int(item, &number) : cJSON_IsString(item)) continue;
-    tc_option_refuse(options, name, has_numbers ? "a whole number" : "a string");
+    if ((types & NUMBERS && tc_option_item_int(item, &number)) || (types & STRINGS && cJSON_IsString(item))) continue;
+    tc_option_refuse(options, name, types == NUMBERS ? "a whole number" : "a string");
   }
   return first_of(list) ? list : NULL;
 }
 
+static tc_bound take_bound(tc_options *options, const char *name) {
+  const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(options->left, name));
+  if (!text || text[0] != '@') {
+    int64_t offset_ns = tc_option_duration(options, name, -1);
+    return (tc_bound){offset_ns < 0 ? TC_UNBOUNDED : TC_AFTER_FIRST_EVENT, offset_ns};
+  }
+  tc_option_take(options, name);
+  tc_bound bound = {TC_AT_TIMESTAMP};
+  if (!tc_str_to_int(tc_str_of(text + 1), &bound.ns))
+    tc_option_refuse(options, name, "a timestamp in whole nanoseconds after its @, such as @1234567890123");
+  return bound;
+}
+
+static void refuse_reversed_span(tc_ctx *ctx) {
+  tc_option_refuse(&(tc_options){ctx}, "to", "no earlier than the start of the cut");
+}
+
+static void take_span(tc_selection *selection, tc_options *options) {
+  tc_bound from = selection->from = take_bound(options, "from");
+  tc_bound to = selection->to = take_bound(options, "to");
+  if (to.kind == from.kind && to.ns < from.ns) refuse_reversed_span(options->ctx);
+  selection->around = tc_option_text(options, "around");
+  if (selection->around && (from.kind || to.kind)) tc_option_refuse(options, "around", "used without from and to");
+  int64_t margin_ns = tc_option_duration(options, "margin", -1);
+  if (margin_ns >= 0 && !selection->around) tc_option_refuse(options, "margin", "used with around");
+  selection->margin_ns = TC_MAX(margin_ns, 0);
+}
+
 void tc_selection_parse(tc_selection *selection, tc_options *options) {
   *selection = (tc_selection){.from_ns = INT64_MIN, .to_ns = INT64_MAX};
-  selection->from_offset_ns = tc_option_duration(options, "from", -1);
-  selection->to_offset_ns = tc_option_duration(options, "to", -1);
-  selection->pids = take_list(options, "pid", true);
-  selection->names = take_list(options, "process", false);
-  selection->categories = take_list(options, "category", false);
-  if (selection->to_offset_ns >= 0 && selection->to_offset_ns < selection->from_offset_ns) {
-    tc_option_refuse(options, "to", "no earlier than the start of the cut");
-  }
+  take_span(selection, options);
+  selection->pids = take_list(options, "pid", NUMBERS);
+  selection->names = take_list(options, "process", STRINGS);
+  selection->categories = take_list(options, "category", STRINGS);
+  selection->excluded_processes = take_list(options, "excludeProcess", NUMBERS | STRINGS);
+  selection->excluded_categories = take_list(options, "excludeCategory", STRINGS);
+  selection->min_duration_ns = tc_option_duration(options, "minDuration", 0);
+  selection->clips = tc_option_flag(options, "clip", false);
 }
 
 bool tc_selection_is_given(const tc_selection *selection) {
-  return selection->from_offset_ns >= 0 || selection->to_offset_ns >= 0 || selection->pids || selection->names ||
-         selection->categories;
+  return tc_selection_has_span(selection) || selection->pids || selection->names || selection->categories ||
+         selection->excluded_processes || selection->excluded_categories || selection->min_duration_ns;
 }
 
 // A daemon's name is a path, and its last part will do.
@@ -39,38 +71,69 @@ static bool has_name(const tc_trace *trace, const tc_process *process, tc_str wa
          (name.size == wanted.size || name.data[name.size - wanted.size - 1] == '/');
 }
 
-static void select_processes(tc_selection *selection, const tc_trace *trace, const cJSON *list, bool is_by_pid) {
-  for (const cJSON *item = first_of(list); item; item = next_of(list, item)) {
-    int64_t pid = 0;
-    bool has_pid = is_by_pid && tc_option_item_int(item, &pid), is_found = false;
-    for (uint32_t index = 0; index < trace->identities.processes.count; index++) {
-      const tc_process *process = &trace->identities.processes.items[index];
-      if (has_pid ? process->pid != pid : !has_name(trace, process, tc_str_of(item->valuestring))) continue;
-      is_found = selection->processes[index] = true;
+// Sets the processes that an item of a list stands for. Returns whether there are any.
+static bool set_processes(tc_selection *selection, const tc_trace *trace, const cJSON *item, unsigned types,
+                          bool is_selected) {
+  int64_t pid = 0;
+  bool is_pid = types & NUMBERS && tc_option_item_int(item, &pid), is_name = types & STRINGS && cJSON_IsString(item);
+  bool is_found = false;
+  for (uint32_t index = 0; index < trace->identities.processes.count; index++) {
+    const tc_process *process = &trace->identities.processes.items[index];
+    if ((is_pid && process->pid == pid) || (is_name && has_name(trace, process, tc_str_of(item->valuestring)))) {
+      selection->processes[index] = is_selected;
+      is_found = true;
     }
-    if (is_found) continue;
-    if (has_pid) {
-      tc_fail(trace->ctx, TC_NOTHING_SELECTED, "the cut selects nothing: no process has the pid %" PRId64, pid);
+  }
+  return is_found;
+}
+
+// Says that no process fits the item, in `words`, which has TC_MAX_MESSAGE_BYTES.
+static const char *say_absent(char *words, const cJSON *item, unsigned types) {
+  int64_t pid;
+  if (types & NUMBERS && tc_option_item_int(item, &pid)) {
+    snprintf(words, TC_MAX_MESSAGE_BYTES, "no process has the pid %" PRId64, pid);
+  } else {
+    snprintf(words, TC_MAX_MESSAGE_BYTES, "no process is called \"%s\"", item->valuestring);
+  }
+  return words;
+}
+
+static void apply_list(tc_selection *selection, const tc_trace *trace, const cJSON *list, unsigned types) {
+  bool selects = list != selection->excluded_processes;
+  char words[TC_MAX_MESSAGE_BYTES];
+  for (const cJSON *item = first_of(list); item; item = next_of(list, item)) {
+    if (set_processes(selection, trace, item, types, selects)) continue;
+    if (selects) {
+      tc_fail(trace->ctx, TC_NOTHING_SELECTED, "the cut selects nothing: %s", say_absent(words, item, types));
     } else {
-      tc_fail(trace->ctx, TC_NOTHING_SELECTED, "the cut selects nothing: no process is called \"%s\"",
-              item->valuestring);
+      tc_warn(trace->ctx, "there is nothing to exclude: %s", say_absent(words, item, types));
     }
   }
 }
 
-static int64_t time_at(const tc_trace *trace, int64_t offset_ns) {
-  return trace->first_ns > INT64_MAX - offset_ns ? INT64_MAX : trace->first_ns + offset_ns;
+void tc_selection_settle_processes(tc_selection *selection, const tc_trace *trace) {
+  selection->identities = &trace->identities;
+  bool names_some = selection->pids || selection->names;
+  if (selection->processes || (!names_some && !selection->excluded_processes)) return;
+  selection->processes = tc_alloc(trace->ctx, trace->identities.processes.count, sizeof(bool));
+  if (!selection->processes) return;
+  memset(selection->processes, !names_some, trace->identities.processes.count);
+  apply_list(selection, trace, selection->pids, NUMBERS);
+  apply_list(selection, trace, selection->names, STRINGS);
+  apply_list(selection, trace, selection->excluded_processes, NUMBERS | STRINGS);
+}
+
+int64_t tc_bound_ns(tc_bound bound, const tc_trace *trace, int64_t unbounded_ns) {
+  if (bound.kind == TC_UNBOUNDED) return unbounded_ns;
+  if (bound.kind == TC_AT_TIMESTAMP) return bound.ns;
+  return trace->first_ns > INT64_MAX - bound.ns ? INT64_MAX : trace->first_ns + bound.ns;
 }
 
 void tc_selection_settle(tc_selection *selection, const tc_trace *trace) {
-  selection->identities = &trace->identities;
-  if (selection->from_offset_ns >= 0) selection->from_ns = time_at(trace, selection->from_offset_ns);
-  if (selection->to_offset_ns >= 0) selection->to_ns = time_at(trace, selection->to_offset_ns);
-  if (!selection->pids && !selection->names) return;
-  selection->processes = tc_alloc(trace->ctx, trace->identities.processes.count, sizeof(bool));
-  if (!selection->processes) return;
-  select_processes(selection, trace, selection->pids, true);
-  select_processes(selection, trace, selection->names, false);
+  selection->from_ns = tc_bound_ns(selection->from, trace, INT64_MIN);
+  selection->to_ns = tc_bound_ns(selection->to, trace, INT64_MAX);
+  if (selection->to_ns < selection->from_ns) refuse_reversed_span(trace->ctx);
+  tc_selection_settle_processes(selection, trace);
 }
 
 bool tc_selects_thread(const tc_selection *selection, uint32_t thread) {
@@ -84,8 +147,7 @@ bool tc_selects_place(const tc_selection *selection, const tc_place *place) {
   return tc_selects_process(selection, 0);
 }
 
-bool tc_selects_category(const tc_selection *selection, tc_str categories) {
-  const cJSON *list = selection->categories;
+static bool lists_any(const cJSON *list, tc_str categories) {
   while (list && categories.size) {
     tc_str category = tc_str_split(&categories, ',');
     for (const cJSON *item = first_of(list); item; item = next_of(list, item)) {
@@ -94,5 +156,26 @@ bool tc_selects_category(const tc_selection *selection, tc_str categories) {
       }
     }
   }
-  return !list;
+  return false;
+}
+
+bool tc_excludes_category(const tc_selection *selection, tc_str categories) {
+  return lists_any(selection->excluded_categories, categories);
+}
+
+bool tc_selects_category(const tc_selection *selection, tc_str categories) {
+  return (!selection->categories || lists_any(selection->categories, categories)) &&
+         !tc_excludes_category(selection, categories);
+}
+
+static bool lists_kernel_name(const cJSON *list, tc_str name, bool is_marker) {
+  return list && (lists_any(list, name) || lists_any(list, tc_str_first(name, tc_str_find(name, '_'))) ||
+                  (is_marker && lists_any(list, TC_STR("atrace"))));
+}
+
+bool tc_selects_kernel_name(const tc_selection *selection, tc_str name, bool is_marker) {
+  // Users know it by the name that the kernel prints.
+  if (tc_str_equals(name, TC_STR("print"))) name = TC_STR("tracing_mark_write");
+  return (!selection->categories || lists_kernel_name(selection->categories, name, is_marker)) &&
+         !lists_kernel_name(selection->excluded_categories, name, is_marker);
 }
