@@ -1,20 +1,12 @@
 // Lists the files under the symbol paths that may be a module's binary. The core decides, by build id.
 import fs from 'node:fs';
 import path from 'node:path';
+import {identityOf, statOf} from './file-identity.js';
 
 /**
  * @typedef {{path: string, buildId: string}} Module
  * @typedef {{name: string, size: number, isChosen?: boolean}} Candidate
  */
-
-/** Nothing for a dangling link, a loop of links, or a name that no file can have. @param {string} name */
-function statOf(name) {
-  try {
-    return fs.statSync(name);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Gathers regular files, each once however many links lead to it. */
 class Candidates {
@@ -32,10 +24,10 @@ class Candidates {
   add(name, {isChosen, descends} = {}) {
     const stats = statOf(name);
     if (!stats || !(stats.isFile() || (descends && stats.isDirectory()))) return;
-    const identity = `${stats.dev}:${stats.ino}`;
+    const identity = identityOf(stats);
     if (this.#seen.has(identity)) return;
     this.#seen.add(identity);
-    if (stats.isFile()) this.files.push({name, size: stats.size, isChosen});
+    if (stats.isFile()) this.files.push({name, size: Number(stats.size), isChosen});
     else for (const entry of this.#entriesOf(name)) this.add(path.join(name, entry), {descends});
   }
 

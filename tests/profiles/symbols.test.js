@@ -192,6 +192,42 @@ test('Mach-O files are matched by UUID, and a dSYM is preferred', async () => {
   );
 });
 
+test("a Breakpad file is matched by its CODE_ID, which is its binary's build id", async () => {
+  const build = Buffer.from('0102030405060708090a0b0c0d0e0f1011121314', 'hex');
+  const stacksWith = async (codeId, end = '\n') => {
+    const lines = [
+      'MODULE Linux arm64 0403020106050807090A0B0C0D0E0F100 lib.so',
+      'INFO GENERATOR x',
+      `INFO CODE_ID ${codeId}`,
+    ];
+    return (await withBinaries(framesAt(build, [0x1a4]), [...lines, 'FUNC 1a0 10 0 real'].join(end))).stacks;
+  };
+  assert.deepEqual(await stacksWith(build.toString('hex').toUpperCase()), ['real']);
+  assert.deepEqual(await stacksWith(build.toString('hex'), '\r\n'), ['real']);
+  assert.deepEqual(await stacksWith(`${build.toString('hex')} lib.so`), ['real']);
+  assert.deepEqual(await stacksWith(build.toString('hex').replace(/14$/, '15')), ['raw']);
+});
+
+test('files whose numbers round to the same double, as on Windows, are told apart', () => {
+  const preload = tempFile(
+    `const fs = require('node:fs');
+    const {statSync} = fs;
+    let count = 0n;
+    fs.statSync = (name, options) => {
+      const stats = statSync(name, options);
+      const ino = 2n ** 62n + count++;
+      return stats && Object.assign(stats, {ino: options?.bigint ? ino : Number(ino)});
+    };`,
+    'preload.cjs',
+  );
+  const folder = folderOf({'a.txt': 'text', 'b.so': LIBRARY});
+  const {stacks} = runProfile(TRACE, ['--symbol-paths', folder], {
+    ...WITHOUT_LLVM,
+    NODE_OPTIONS: `--require=${preload}`,
+  });
+  assert.deepEqual(stacks, {[FUNCTIONS]: [1]});
+});
+
 test('Breakpad files are matched by their module id or their name', async () => {
   const id = '0123456789ABCDEF0123456789ABCDEF0';
   const text = `MODULE Linux arm64 ${id} libapp.so\r\nFILE 0 a.cc\r\nFUNC m 1a0 10 0 app::run(int, int)\r\n1a0 4 7 0\r\nPUBLIC 200 0 exported`;

@@ -161,6 +161,20 @@ static void identify_mach_o(inspection *in, tc_str header) {
   }
 }
 
+// ---- Breakpad
+
+// `header` starts after the word MODULE.
+static void identify_breakpad(inspection *in, tc_str header) {
+  in->binary.format = TC_BINARY_BREAKPAD;
+  tc_str module = tc_str_split(&header, '\n');
+  // The system and the processor come before the id.
+  for (int word = 0; word < 3; word++) in->binary.build_id = tc_take_word(&module);
+  while (tc_take_prefix(&header, TC_STR("INFO "))) {
+    tc_str info = tc_str_split(&header, '\n');
+    if (tc_take_prefix(&info, TC_STR("CODE_ID "))) in->binary.code_id = tc_take_word(&info);
+  }
+}
+
 tc_binary tc_binary_identify(tc_host_file *file, uint64_t file_size) {
   inspection in = {file, file_size};
   tc_str header = read_range(&in, (tc_file_range){0, file_size}, HEADER_BYTES);
@@ -172,9 +186,7 @@ tc_binary tc_binary_identify(tc_host_file *file, uint64_t file_size) {
   } else if (tc_str_starts_with(header, TC_STR("\xcf\xfa\xed\xfe"))) {
     identify_mach_o(&in, header);
   } else if (tc_take_prefix(&header, TC_STR("MODULE "))) {
-    // The system and the processor come before the id.
-    for (int word = 0; word < 3; word++) in.binary.build_id = tc_str_split(&header, ' ');
-    in.binary.format = TC_BINARY_BREAKPAD;
+    identify_breakpad(&in, header);
   }
   check_range(&in, in.binary.symbols);
   check_range(&in, in.binary.symbol_names);

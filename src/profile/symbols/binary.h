@@ -22,6 +22,8 @@ typedef struct {
   const char *problem;
   // As a trace records it. It lasts until the file's pieces are forgotten.
   tc_str build_id;
+  // Of a Breakpad file that states it: the build id of the binary that it was made from, in hex. It lasts as long.
+  tc_str code_id;
   // Of the first executable segment of an ELF file.
   uint64_t load_address, load_alignment;
   tc_file_range symbols, symbol_names;

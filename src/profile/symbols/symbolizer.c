@@ -176,8 +176,11 @@ static void judge_file(tc_symbolizer *self, const candidate *file, const tc_bina
   }
   tc_str name = tc_text_after_last(tc_str_of(file->name), '/');
   bool is_named_for_id = binary->format == TC_BINARY_BREAKPAD && tc_drop_suffix(&name, TC_STR(".breakpad"));
-  if (is_named_for_id && offer_binary(self, binary, name)) return;
-  if (binary->format && offer_binary(self, binary, printed_build_id(self, binary->build_id))) return;
+  // A trace may know one library by both of a Breakpad file's ids, so each is offered.
+  bool is_used = is_named_for_id && offer_binary(self, binary, name);
+  is_used |= binary->code_id.size && offer_binary(self, binary, binary->code_id);
+  is_used |= binary->format && offer_binary(self, binary, printed_build_id(self, binary->build_id));
+  if (is_used) return;
   uint32_t namesake = tc_map_get(&self->module_by_text, file_name_of(self, name), BY_FILE_NAME);
   if (file->is_chosen) {
     tc_warn(ctx, "skipped %s: %s", file->name,
