@@ -2,21 +2,20 @@
 import {once} from 'node:events';
 import http from 'node:http';
 import {createRequire} from 'node:module';
+import {finished} from 'node:stream/promises';
 import {messageOf, TraceconvError} from '../core/error.js';
 import {Message} from '../engine/protobuf.js';
 import {fatalErrorIn, MAX_REQUEST_BYTES, METHODS, requestFrame, resultsIn} from '../engine/rpc.js';
-import {WorkerLink} from '../engine/worker-link.js';
 import {refusalOf} from './access.js';
+import {Outbox, StallError} from './outbox.js';
+import {SharedEngine} from './shared-engine.js';
 
 /** @import {Method} from '../engine/rpc.js' */
 /** @import {Pipe} from '../engine/worker-link.js' */
 
 /**
- * @typedef {object} ServerSettings
- * @property {number} port
- * @property {{origins: string[], hosts: string[]}} allowed
- * @property {(pipe: Pipe) => Promise<unknown>} prepare Gets each new engine first: at the start, and after a crash.
- * @property {(line: string) => void} log
+ * @typedef {{port: number, allowed: {origins: string[], hosts: string[]}}} Address
+ * @typedef {Address & import('./shared-engine.js').EngineSettings} ServerSettings
  */
 
 /** @type {typeof import('ws')} */
@@ -24,21 +23,22 @@ const {WebSocketServer} = createRequire(import.meta.url)('../../dist/websocket.c
 
 /** The paths whose body is a method's argument, and whose answer is its result. @type {Record<string, Method>} */
 const METHOD_PATHS = {
-  '/status': METHODS.status,
   '/notify_eof': METHODS.finalize,
   '/restore_initial_tables': METHODS.restore,
   '/query': METHODS.query,
   '/compute_metric': METHODS.metric,
 };
+const PATHS = ['/rpc', '/parse', '/status', ...Object.keys(METHOD_PATHS)];
 const APPEND_ERROR_FIELD = 2;
 const PIECE_BYTES = 1 << 20;
 
-/** A body in pieces of a useful size, each with a buffer of its own. There is at least one. @param {AsyncIterable<Buffer>} body */
-async function* piecesOf(body, pieceBytes = PIECE_BYTES) {
+/** A body in pieces of a useful size, each with a buffer of its own. There is at least one. @param {http.IncomingMessage} request */
+async function* piecesOf(request, pieceBytes = PIECE_BYTES) {
   /** @type {Buffer[]} */
   let chunks = [];
   let size = 0;
-  for await (const chunk of body) {
+  // Leaving the loop early must not close the connection, which has yet to carry the answer.
+  for await (const chunk of request.iterator({destroyOnReturn: false})) {
     if (size >= pieceBytes) {
       yield new Uint8Array(Buffer.concat(chunks));
       [chunks, size] = [[], 0];
@@ -52,55 +52,9 @@ async function* piecesOf(body, pieceBytes = PIECE_BYTES) {
 /** @param {http.IncomingMessage} request */
 const pathOf = ({url = ''}) => url.split('?')[0];
 
-/** Holds the engine, and replaces it if it has crashed. */
-class Engines {
-  #settings;
-  /** @type {WorkerLink | undefined} */
-  #link;
-  /** @type {Promise<unknown> | undefined} */
-  #preparing;
-  /** All requests to /rpc are pieces of one stream. @type {Pipe | undefined} */
-  #sharedPipe;
-  #isClosed = false;
-
-  /** @param {ServerSettings} settings */
-  constructor(settings) {
-    this.#settings = settings;
-  }
-
-  async ready() {
-    if (!this.#link || (this.#link.failure && !this.#isClosed)) {
-      if (this.#link) this.#settings.log(`${this.#link.failure?.message}; starting a new one`);
-      this.#link = new WorkerLink();
-      this.#sharedPipe = undefined;
-      this.#preparing = this.#settings.prepare(this.#link.openPipe());
-    }
-    const link = this.#link;
-    // Only the first to wait hears of a failure. Later ones get an engine without a trace.
-    await this.#preparing?.finally(() => (this.#preparing = undefined));
-    return link;
-  }
-
-  async sharedPipe() {
-    const link = await this.ready();
-    return (this.#sharedPipe ??= link.openPipe());
-  }
-
-  /** For a stream that is dead or was cut in the middle of a frame, and would spoil the next client's. */
-  dropSharedPipe() {
-    this.#sharedPipe?.close();
-    this.#sharedPipe = undefined;
-  }
-
-  close() {
-    this.#isClosed = true;
-    this.#link?.close();
-  }
-}
-
-/** @param {Engines} engines @param {http.IncomingMessage} request @param {AbortSignal} signal */
-async function* answerRpc(engines, request, signal) {
-  const pipe = await engines.sharedPipe();
+/** @param {SharedEngine} engine @param {http.IncomingMessage} request @param {AbortSignal} signal */
+async function* answerRpc(engine, request, signal) {
+  const pipe = await engine.sharedPipe();
   let [hasEnded, isDead] = [false, false];
   try {
     for await (const piece of piecesOf(request)) {
@@ -112,7 +66,7 @@ async function* answerRpc(engines, request, signal) {
     }
     hasEnded = true;
   } finally {
-    if (isDead || !hasEnded) engines.dropSharedPipe();
+    if (isDead || !hasEnded) engine.dropSharedPipe();
   }
 }
 
@@ -135,11 +89,12 @@ async function* answerMethod(method, pipe, request, signal) {
   }
 }
 
-/** @param {Engines} engines @param {http.IncomingMessage} request @param {AbortSignal} signal */
-async function* answer(engines, request, signal) {
+/** @param {SharedEngine} engine @param {http.IncomingMessage} request @param {AbortSignal} signal */
+async function* answer(engine, request, signal) {
   const path = pathOf(request);
-  if (path === '/rpc') return yield* answerRpc(engines, request, signal);
-  const pipe = (await engines.ready()).openPipe();
+  if (path === '/rpc') return yield* answerRpc(engine, request, signal);
+  if (path === '/status') return yield* [await engine.status()];
+  const pipe = await engine.openPipe();
   try {
     yield* path === '/parse'
       ? answerParse(pipe, request, signal)
@@ -149,14 +104,19 @@ async function* answer(engines, request, signal) {
   }
 }
 
+/** A connection that closes with some of the request unread is reset, and the client never sees the answer. @param {http.IncomingMessage} request */
+const skipRestOf = (request) => finished(request.resume()).catch(() => {});
+
 /** @param {http.ServerResponse} response @param {number} status @param {string} text */
-const sendText = (response, status, text) =>
+async function sendText(response, status, text) {
+  await skipRestOf(response.req);
   response
     .writeHead(status, {'content-type': 'text/plain; charset=utf-8', 'x-content-type-options': 'nosniff'})
     .end(`${text}\n`);
+}
 
-/** @param {Engines} engines @param {ServerSettings} settings @param {http.IncomingMessage} request @param {http.ServerResponse} response */
-async function serveRequest(engines, {allowed, log}, request, response) {
+/** @param {SharedEngine} engine @param {ServerSettings} settings @param {http.IncomingMessage} request @param {http.ServerResponse} response */
+async function serveRequest(engine, {allowed, log}, request, response) {
   const refusal = refusalOf(request.headers, allowed);
   if (refusal) {
     log(`refused: ${refusal}`);
@@ -172,35 +132,48 @@ async function serveRequest(engines, {allowed, log}, request, response) {
     };
     return response.writeHead(204, allowance).end();
   }
-  const paths = ['/rpc', '/parse', ...Object.keys(METHOD_PATHS)];
-  if (!paths.includes(pathOf(request))) {
+  if (!PATHS.includes(pathOf(request))) {
     return sendText(
       response,
       pathOf(request) === '/' ? 200 : 404,
-      `traceconv's SQL engine answers at /websocket, ${paths.join(', ')}`,
+      `traceconv's SQL engine answers at /websocket, ${PATHS.join(', ')}`,
     );
   }
   const hangUp = new AbortController();
   response.on('close', () => hangUp.abort());
   response.setHeader('content-type', 'application/x-protobuf');
+  const outbox = new Outbox((bytes, onSent) => response.write(bytes, onSent), engine.areOthersWaiting, hangUp.signal);
+  let hasAnswered = false;
   try {
-    for await (const bytes of answer(engines, request, hangUp.signal)) {
-      if (!response.write(bytes)) await once(response, 'drain', {signal: hangUp.signal});
+    for await (const bytes of answer(engine, request, hangUp.signal)) {
+      hasAnswered = true;
+      await outbox.put(bytes);
     }
+    await Promise.all([skipRestOf(request), outbox.flushed()]);
     response.end();
   } catch (error) {
-    if (response.headersSent || hangUp.signal.aborted) return response.destroy();
+    if (error instanceof StallError) log(error.message);
+    if (hasAnswered || hangUp.signal.aborted) return response.destroy();
     const isTooBig = error instanceof TraceconvError && error.code === 'OVER_LIMIT';
     const isUnreadable = messageOf(error) === 'RPC framing error';
-    sendText(response, isTooBig ? 413 : isUnreadable ? 400 : 500, messageOf(error));
+    await sendText(response, isTooBig ? 413 : isUnreadable ? 400 : 500, messageOf(error));
   }
 }
 
-/** Each socket is a pipe of its own. @param {Engines} engines @param {import('ws').WebSocket} socket */
-function serveSocket(engines, socket) {
+/** Each socket is a pipe of its own. @param {SharedEngine} engine @param {ServerSettings} settings @param {import('ws').WebSocket} socket */
+function serveSocket(engine, {log}, socket) {
   const hangUp = new AbortController();
-  const opening = engines.ready().then((link) => link.openPipe());
-  const fail = () => socket.close(1011, 'the engine has failed');
+  const opening = engine.openPipe();
+  const outbox = new Outbox((frame, onSent) => socket.send(frame, onSent), engine.areOthersWaiting, hangUp.signal);
+  /** @param {unknown} error */
+  function fail(error) {
+    if (error instanceof StallError) {
+      log(error.message);
+      socket.terminate();
+    } else {
+      void outbox.flushed().then(() => socket.close(1011, 'the engine has failed'));
+    }
+  }
   /** @type {Promise<unknown>} */
   let queue = opening.catch(fail);
   let queuedBytes = 0;
@@ -208,11 +181,7 @@ function serveSocket(engines, socket) {
   /** @param {Uint8Array<ArrayBuffer>} requests */
   async function exchange(requests) {
     const {length} = requests;
-    for await (const frame of (await opening).exchange(requests, hangUp.signal)) {
-      await new Promise((resolve, reject) =>
-        socket.send(frame, (error) => (error ? reject(error) : resolve(undefined))),
-      );
-    }
+    for await (const frame of (await opening).exchange(requests, hangUp.signal)) await outbox.put(frame);
     queuedBytes -= length;
     if (queuedBytes <= MAX_REQUEST_BYTES) socket.resume();
   }
@@ -234,16 +203,16 @@ function serveSocket(engines, socket) {
 
 /** Gives the server once it listens and its engine is prepared. @param {ServerSettings} settings */
 export async function startServer(settings) {
-  const engines = new Engines(settings);
+  const engine = new SharedEngine(settings);
   const sockets = new WebSocketServer({noServer: true, maxPayload: 2 * MAX_REQUEST_BYTES});
   // An upload lasts as long as the engine takes to read it.
   const server = http.createServer({requestTimeout: 0}, (request, response) =>
-    serveRequest(engines, settings, request, response),
+    serveRequest(engine, settings, request, response),
   );
   server.on('upgrade', (request, stream, head) => {
     const refusal = refusalOf(request.headers, settings.allowed);
     if (!refusal && pathOf(request) === '/websocket') {
-      return sockets.handleUpgrade(request, stream, head, (socket) => serveSocket(engines, socket));
+      return sockets.handleUpgrade(request, stream, head, (socket) => serveSocket(engine, settings, socket));
     }
     if (refusal) settings.log(`refused: ${refusal}`);
     stream.on('error', () => {});
@@ -254,14 +223,14 @@ export async function startServer(settings) {
   function close() {
     for (const socket of sockets.clients) socket.terminate();
     server.close().closeAllConnections();
-    engines.close();
+    engine.close();
   }
   try {
     await once(server.listen(settings.port, '127.0.0.1'), 'listening').catch((cause) => {
       const reason = cause.code === 'EADDRINUSE' ? 'it is in use' : messageOf(cause);
       throw new TraceconvError('IO', `cannot listen on port ${settings.port}: ${reason}`, {cause});
     });
-    await engines.ready();
+    await engine.ready();
   } catch (error) {
     close();
     throw error;

@@ -2,8 +2,10 @@ import assert from 'node:assert/strict';
 import {spawn} from 'node:child_process';
 import {on, once} from 'node:events';
 import http from 'node:http';
+import net from 'node:net';
 import {buffer} from 'node:stream/consumers';
 import test, {after} from 'node:test';
+import {promisify} from 'node:util';
 import WebSocket from 'ws';
 import {connectEngine} from '../../js/index.js';
 import {CLI, cli} from '../support/run.js';
@@ -106,6 +108,64 @@ test('a WebSocket is a pipe, and closing it stops its query', async () => {
   for await (const [data] of on(socket, 'message')) if (frames.push(data) === 2) break;
   socket.terminate();
   assert.deepEqual(answersIn(responsesIn(Buffer.concat(frames))), [[[1]]]);
+  assert.deepEqual(await rowsOf(HAS_SLICES), [[1]]);
+});
+
+/** Starts a query, and reads nothing after the first bytes. */
+async function stalledOverHttp(sql) {
+  const request = http.request(`${origin}/query`, {method: 'POST', agent: false}).end(queryArgs(sql));
+  return (await once(request, 'response'))[0];
+}
+
+test('a client that reads late holds up no other, and then gets all its rows', async () => {
+  const response = await stalledOverHttp(`${ENDLESS} select i, zeroblob(10000) from n limit 2000`);
+  assert.deepEqual(await rowsOf('select 1'), [[1]]);
+  assert.equal(rowsIn([decodeAs('QueryResult', await buffer(response))]).length, 2000);
+});
+
+test('a client that has stopped reading an endless result is dropped for one that waits', async () => {
+  const sql = `${ENDLESS} select zeroblob(100000) from n`;
+  const response = await stalledOverHttp(sql);
+  assert.deepEqual(await rowsOf('select 1'), [[1]]);
+  await assert.rejects(buffer(response), {code: 'ECONNRESET'});
+
+  const socket = new WebSocket(`ws://127.0.0.1:${port}/websocket`);
+  await once(socket, 'open');
+  socket.send(stream(query(sql)));
+  await once(socket, 'message');
+  socket.pause();
+  assert.deepEqual(await rowsOf('select 2'), [[2]]);
+  socket.resume();
+  assert.equal((await once(socket, 'close'))[0], 1006);
+});
+
+test('/status answers while a query runs, and names the latest trace', async () => {
+  const engine = connectEngine(origin);
+  await engine.load(SAMPLE, {name: 'latest'});
+  const batches = engine
+    .query(`select 1; ${ENDLESS} select count(*) from n`, {allResults: true})
+    [Symbol.asyncIterator]();
+  await batches.next();
+  assert.equal(decodeAs('Status', (await send('/status')).body).loaded_trace_name, 'latest');
+  engine.close();
+});
+
+test('a body of 70 MiB gets an answer, even if the client reads only after it has sent all', async () => {
+  const body = Buffer.alloc(70 << 20, 'x');
+  for (const [path, status, host = 'localhost'] of [
+    ['/query', 413],
+    ['/status', 200],
+    ['/rpc', 200],
+    ['/nothing', 404],
+    ['/query', 403, 'other.test'],
+  ]) {
+    const socket = net.connect(port, '127.0.0.1');
+    socket.write(
+      `POST ${path} HTTP/1.1\r\nhost: ${host}\r\nconnection: close\r\ncontent-length: ${body.length}\r\n\r\n`,
+    );
+    await promisify(socket.write).call(socket, body);
+    assert.match(String(await buffer(socket)), new RegExp(`^HTTP/1.1 ${status} `), path);
+  }
   assert.deepEqual(await rowsOf(HAS_SLICES), [[1]]);
 });
 
