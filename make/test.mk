@@ -9,9 +9,9 @@ BOTH_MODULES := $(CONVERTER) dist/traceconv_tools.wasm
 IN_BROWSER := dist/traceconv.wasm dist/traceconv.js dist/traceconv_bundle.js
 
 # What the tests of a folder, or of one file, need. A folder that has no row gets all of dist/ and the native programs.
-NEEDS_api := $(IN_BROWSER)
-NEEDS_api/node := dist/traceconv.wasm
-NEEDS_api/trusted-types := $(IN_BROWSER) engine
+NEEDS_api := $(IN_BROWSER) engine
+NEEDS_api/firefox := $(IN_BROWSER)
+NEEDS_api/node := dist/traceconv.wasm dist/engine.wasm
 NEEDS_check := $(BOTH_MODULES)
 NEEDS_cli := all
 NEEDS_convert := $(CONVERTER)

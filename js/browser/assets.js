@@ -1,16 +1,21 @@
 // The paths are relative to dist/traceconv.js, into which this file is bundled. Bundlers such as Vite recognise
 // exactly the form in which they are written, and ship the files.
 import {assets} from '../core/assets.js';
+import {blobOf, isBytes} from '../core/kinds.js';
 import {newWorker} from '../core/new-worker.js';
 
-export const startWorker = () => newWorker(assets.worker ?? new URL('./traceconv_bundle.js', import.meta.url));
-
-/** The URL of each `assets.wasm` that was given as bytes. @type {WeakMap<object, string>} */
+/** The URL of each wasm module that was given as bytes. @type {WeakMap<object, string>} */
 const blobUrls = new WeakMap();
 
-export function wasmUrl() {
-  const {wasm = new URL('./traceconv.wasm', import.meta.url)} = assets;
-  if (typeof wasm === 'string' || wasm instanceof URL) return new URL(wasm, location.href).href;
-  if (!blobUrls.has(wasm)) blobUrls.set(wasm, URL.createObjectURL(new Blob([wasm], {type: 'application/wasm'})));
+/** @param {string | URL | ArrayBuffer | Uint8Array} wasm */
+function urlOf(wasm) {
+  if (!isBytes(wasm)) return new URL(wasm, location.href).href;
+  if (!blobUrls.has(wasm)) blobUrls.set(wasm, URL.createObjectURL(blobOf(wasm, {type: 'application/wasm'})));
   return blobUrls.get(wasm);
 }
+
+export const startWorker = () => newWorker(assets.worker ?? new URL('./traceconv_bundle.js', import.meta.url));
+export const wasmUrl = () => urlOf(assets.wasm ?? new URL('./traceconv.wasm', import.meta.url));
+
+export const newEngineWorker = () => newWorker(assets.engineWorker ?? new URL('./engine_bundle.js', import.meta.url));
+export const engineWasmUrl = () => urlOf(assets.engineWasm ?? new URL('./engine.wasm', import.meta.url));

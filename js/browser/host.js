@@ -1,8 +1,9 @@
 // Runs jobs in a browser: each in a Worker of its own, through the session of docs/worker.md.
 import {TraceconvError} from '../core/error.js';
 import {unlessAborted} from '../core/job.js';
+import {blobOf, isBlob, isBytes} from '../core/kinds.js';
 import {Mailbox} from '../core/mailbox.js';
-import {chunksOf, isBytes} from '../core/sources.js';
+import {chunksOf} from '../core/sources.js';
 import {startWorker, wasmUrl} from './assets.js';
 
 /** @import {Hooks, Input, Job, JobOptions} from '../core/types.js' */
@@ -21,11 +22,8 @@ const terminate = (worker) => worker.terminate();
  */
 export async function* startJob(input, options, {ask, onProgress, signal} = {}) {
   signal?.throwIfAborted();
-  const trace = isBytes(input)
-    ? new Blob([/** @type {BlobPart} */ (input)])
-    : input instanceof Blob
-      ? input
-      : undefined;
+  const given = isBytes(input) ? blobOf(input) : input;
+  const trace = isBlob(given) ? given : undefined;
   const chunks = trace ? undefined : chunksOf(input);
   const {port1: port, port2} = new MessageChannel();
   const mailbox = new Mailbox();

@@ -2,6 +2,9 @@ import {runToOutput} from './run.js';
 
 /** @import {Command} from './command.js' */
 
+/** Only these may be written to a terminal. */
+const TEXT_MODES = ['json', 'systrace'];
+
 /** @type {Command['flags']} */
 const FLAGS = {
   truncate: {short: 't', value: 'start|end', help: 'keep only that end of a trace that is too big'},
@@ -30,6 +33,10 @@ export const conversion = (mode, summary, ownFlags) => ({
   operands: '[IN [OUT]]',
   flags: {...ownFlags, ...FLAGS},
   async run(operands, options, signal) {
-    await runToOutput(operands, {...options, fullSort: undefined, mode}, {signal});
+    await runToOutput(
+      operands,
+      {...options, fullSort: undefined, mode},
+      {isBinary: !TEXT_MODES.includes(mode), signal},
+    );
   },
 });

@@ -5,6 +5,8 @@ import {parseArgs} from 'node:util';
 import {messageOf, TraceconvError} from '../core/error.js';
 import {printable} from '../core/printable.js';
 import {UsageError} from './command.js';
+import {COMMON_FLAGS, takeCommonOptions} from './common-flags.js';
+import {printOutput} from './output.js';
 
 /** @import {Command} from './command.js' */
 
@@ -14,7 +16,12 @@ const EXIT_GRACE_MS = 200;
 const STOP_SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']);
 
 /** @param {string} mode @returns {Promise<Command>} */
-const load = async (mode) => (await import(new URL(`${mode}.js`, COMMANDS).href)).command;
+async function load(mode) {
+  /** @type {{command: Command}} */
+  const {command} = await import(new URL(`${mode}.js`, COMMANDS).href);
+  const readsTrace = /\bIN\b/.test(command.operands);
+  return readsTrace ? {...command, flags: {...command.flags, ...COMMON_FLAGS}} : command;
+}
 
 /** @param {string[][]} rows */
 function columns(rows) {
@@ -72,19 +79,20 @@ async function run(args, signal) {
   const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   const wantsHelp = flags.includes('--help') || flags.includes('-h');
   if (flags.includes('--version') || flags.includes('-v')) {
-    return console.log(JSON.parse(fs.readFileSync(new URL('../../package.json', import.meta.url), 'utf8')).version);
+    const {version} = JSON.parse(fs.readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
+    return printOutput(`${version}\n`);
   }
   // Options may come before the mode, as with the reference.
   const modeIndex = args[0]?.startsWith('-') ? args.findIndex((arg) => MODES.includes(arg)) : 0;
   const mode = args[modeIndex];
   if (!MODES.includes(mode)) {
-    if (wantsHelp) return console.log(await overview());
+    if (wantsHelp) return printOutput(`${await overview()}\n`);
     throw new UsageError(mode ? `unknown mode '${mode}'` : 'no mode given');
   }
   const command = await load(mode);
-  if (wantsHelp) return console.log(help(mode, command));
+  if (wantsHelp) return printOutput(`${help(mode, command)}\n`);
   const {positionals, values} = parse(mode, command, args.toSpliced(modeIndex, 1));
-  return command.run(positionals, values, signal);
+  return command.run(positionals, takeCommonOptions(values), signal);
 }
 
 /** The core names an option as the API does. @param {string} message */

@@ -11,6 +11,6 @@ export const packetTool = (mode, summary, flags = {}) => ({
   operands: '[IN [OUT]]',
   flags,
   async run(operands, options, signal) {
-    await runToOutput(operands, {...options, mode}, {module: 'traceconv_tools', signal});
+    await runToOutput(operands, {...options, mode}, {module: 'traceconv_tools', isBinary: mode !== 'text', signal});
   },
 });

@@ -1,12 +1,10 @@
 // What `profile` and its alias share.
 import {randomInt} from 'node:crypto';
-import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import {printable} from '../core/printable.js';
-import {naming} from '../node/io-error.js';
 import {UsageError} from './command.js';
-import {openOutput} from './output.js';
+import {OutputFolder} from './output.js';
 import {runWithProgress} from './run.js';
 import {binaryAnswerer, MAP_FLAGS, openMaps, SYMBOL_FLAGS} from './symbol-files.js';
 import {printReport} from './terminal.js';
@@ -59,26 +57,25 @@ export async function writeProfiles(inputName, flags, signal) {
     proguardMaps: maps.option,
     symbolize: Boolean(answerOnBinaries),
   };
-  let directory = '';
+  /** @type {OutputFolder | undefined} */
+  let folder;
   /** @type {import('./output.js').Output | undefined} */
   let output;
   /** @param {import('../core/types.js').JobEvent} event */
-  function onEvent(event) {
+  async function onEvent(event) {
     if (event.kind === 'output') return output?.write(event.bytes);
-    output?.commit();
     // CPU profiles come last, so the first file says whether there are others.
-    directory ||= outputDir ?? defaultDirectory(event.profile.kind);
-    naming('write', directory, () => fs.mkdirSync(directory, {recursive: true}));
-    output = openOutput(path.resolve(directory, event.name));
+    folder ??= new OutputFolder(outputDir ?? defaultDirectory(event.profile.kind));
+    output = await folder.open(event.name);
   }
   try {
     const ask = (/** @type {any} */ question) =>
       question.list === 'maps' || !answerOnBinaries ? maps.read(question) : answerOnBinaries(question);
     const report = await runWithProgress(inputName, options, {ask, onEvent, signal});
-    output?.commit();
+    await folder?.commit();
     printReport(report);
-    console.error(printable(`Wrote profiles to ${directory}`));
+    console.error(printable(`Wrote profiles to ${folder?.name}`));
   } finally {
-    output?.discard();
+    folder?.discard();
   }
 }

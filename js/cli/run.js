@@ -2,15 +2,17 @@
 import fs from 'node:fs';
 import {finishJob, unlessAborted} from '../core/job.js';
 import {startJob} from '../node/host.js';
+import {naming} from '../node/io-error.js';
 import {UsageError} from './command.js';
 import {openOutput} from './output.js';
+import {targetOf} from './paths.js';
 import {printReport, ProgressBar} from './terminal.js';
 
 /** @import {Hooks, JobEvent, JobOptions} from '../core/types.js' */
 
 /** @param {string} [name] Standard input if absent or `-`. @returns {import('../core/types.js').Input} */
 export function inputNamed(name = '-') {
-  if (name !== '-') return name;
+  if (name !== '-' && naming('read', name, () => targetOf(name)) !== 0) return name;
   if (process.stdin.isTTY) throw new UsageError('no input: name a file, or pipe one in');
   return fs.fstatSync(0).isFile() ? fs.createReadStream('', {fd: 0, highWaterMark: 1 << 20}) : process.stdin;
 }
@@ -40,15 +42,14 @@ export async function runWithProgress(inputName, options, {onEvent, printsToTerm
  * The usual command: IN to OUT, with the warnings on stderr. Returns the report.
  * @param {string[]} operands
  * @param {JobOptions} options
- * @param {Hooks & {module?: string}} hooks
+ * @param {Hooks & {module?: string, isBinary?: boolean}} hooks A terminal is refused binary output.
  */
-export async function runToOutput([inputName, outputName], options, hooks) {
-  const output = openOutput(outputName);
+export async function runToOutput([inputName, outputName], options, {isBinary, ...hooks}) {
+  const output = openOutput(outputName, {isBinary});
   try {
     const onEvent = (/** @type {JobEvent} */ {bytes}) => unlessAborted(output.write(bytes), hooks.signal);
-    const printsToTerminal = (outputName ?? '-') === '-' && process.stdout.isTTY;
-    const report = await runWithProgress(inputName, options, {...hooks, onEvent, printsToTerminal});
-    output.commit();
+    const report = await runWithProgress(inputName, options, {...hooks, onEvent, printsToTerminal: output.isTerminal});
+    await unlessAborted(output.commit(), hooks.signal);
     printReport(report);
     return report;
   } finally {

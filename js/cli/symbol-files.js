@@ -6,6 +6,7 @@ import {findBinaries} from '../node/find-binaries.js';
 import {naming} from '../node/io-error.js';
 import {runLlvmSymbolizer} from '../node/llvm-symbolizer.js';
 import {UsageError} from './command.js';
+import {wouldReplace} from './output.js';
 
 /** @typedef {import('./command.js').Command['flags']} Flags */
 
@@ -33,10 +34,15 @@ const warn = (warning) => console.error(printable(`Warning: ${warning}`));
 /** @param {string | undefined} list @param {string} separator */
 const itemsOf = (list, separator) => list?.split(separator).filter(Boolean) ?? [];
 
-/** Binary output would garble a terminal. @param {string} [outputName] */
-export function refuseTerminal(outputName = '-') {
-  if (outputName === '-' && process.stdout.isTTY)
-    throw new UsageError('the output is binary: name a file, or redirect standard output');
+/**
+ * `symbolize` and `deobfuscate` write only what is to be appended to a trace.
+ * @param {string} mode @param {string[]} operands
+ */
+export function refuseToReplaceTrace(mode, [inputName = '-', outputName]) {
+  if (!wouldReplace(outputName, inputName === '-' ? 0 : inputName)) return;
+  throw new Error(
+    `${mode} writes only the new packets, which would replace the trace. To append them: traceconv ${mode} IN >> IN`,
+  );
 }
 
 /** @param {string} name @param {number} offset @param {number} size */

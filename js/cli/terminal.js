@@ -11,6 +11,9 @@ export function printReport(report) {
   for (const line of summaryOf(report)) console.error(printable(line));
 }
 
+/** @param {string} hint */
+export const printHint = (hint) => console.error(printable(`Hint: ${hint}`));
+
 /** A bar on stderr if that is a terminal, and else nothing. */
 export class ProgressBar {
   #isDrawn = false;

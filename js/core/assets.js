@@ -3,13 +3,15 @@
  * @property {string | URL | ArrayBuffer | Uint8Array<ArrayBuffer>} [wasm] traceconv.wasm: its URL (in Node, its path)
  *   or its bytes.
  * @property {string | URL} [worker] The URL of traceconv_bundle.js, on the page's origin. Node has no use for it.
+ * @property {string | URL | ArrayBuffer | Uint8Array<ArrayBuffer>} [engineWasm] As `wasm`, for engine.wasm.
+ * @property {string | URL} [engineWorker] As `worker`, for engine_bundle.js.
  */
 
 /** @type {Assets} */
 export let assets = {};
 
 /**
- * Says where the converter's files are, for a bundler that does not ship them by itself. It holds for later jobs.
+ * Says where the package's files are, for a bundler that does not ship them by itself. It holds for later jobs.
  * @param {Assets} given
  */
 export function setAssets(given) {

@@ -1,16 +1,10 @@
 // Sources that work on any platform.
 import {TraceconvError} from './error.js';
+import {bytesOf, isBlob, isBytes, isWebStream} from './kinds.js';
 
 /** @import {Input, Source} from './types.js' */
 
 const CHUNK_BYTES = 1 << 20;
-
-/** @param {ArrayBuffer | ArrayBufferView} data */
-const bytesOf = (data) =>
-  ArrayBuffer.isView(data) ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength) : new Uint8Array(data);
-
-/** @param {unknown} input @returns {input is ArrayBuffer | ArrayBufferView} */
-export const isBytes = (input) => input instanceof ArrayBuffer || ArrayBuffer.isView(input);
 
 /**
  * @param {() => Promise<Uint8Array | undefined>} nextChunk Gives `undefined` at the end.
@@ -40,7 +34,7 @@ export function chunkSource(nextChunk, rest) {
  * @returns {{next: () => Promise<Uint8Array | undefined>, close: () => void}}
  */
 export function chunksOf(input) {
-  const reader = input instanceof ReadableStream ? input.getReader() : undefined;
+  const reader = isWebStream(input) ? input.getReader() : undefined;
   const iterator = reader ? undefined : /** @type {AsyncIterable<Uint8Array>} */ (input)?.[Symbol.asyncIterator]?.();
   const pull = reader?.read.bind(reader) ?? iterator?.next.bind(iterator);
   if (!pull) throw new TraceconvError('BAD_OPTION', 'the input must be a path (in Node), a Blob, bytes or a stream');
@@ -68,6 +62,6 @@ export function portableSource(input) {
     const chunks = [bytesOf(input)];
     return chunkSource(async () => chunks.pop(), {size: input.byteLength});
   }
-  const {next, close} = chunksOf(input instanceof Blob ? input.stream() : input);
-  return chunkSource(next, {close, size: input instanceof Blob ? input.size : undefined});
+  const {next, close} = chunksOf(isBlob(input) ? input.stream() : input);
+  return chunkSource(next, {close, size: isBlob(input) ? input.size : undefined});
 }

@@ -33,6 +33,8 @@ const CHUNK_BYTES = 2 << 20;
 /** Of the time that loading takes; the rest is for finalizing. */
 const READING_SHARE = 0.5;
 const METRIC_FORMATS = {binary: {number: 0, result: 1}, text: {number: 1, result: 3}, json: {number: 2, result: 4}};
+/** Asks that text is not cut at a NUL. */
+const WHOLE_TEXT = field(1001, 1);
 const WARNINGS_SQL = `select iif(idx is null, description || ': ' || value, description) from main.stats
   where source = 'analysis' and value > 0 order by idx is null`;
 
@@ -218,7 +220,7 @@ export class Engine {
     if (typeof sql !== 'string') throw new TraceconvError('BAD_OPTION', 'the SQL must be a string');
     const channel = new QueryChannel();
     const running = this.#enqueue(
-      (send) => runQuery(send, [field(1, sql), field(1000, Number(allResults))], channel),
+      (send) => runQuery(send, [field(1, sql), field(1000, Number(allResults)), WHOLE_TEXT], channel),
       signal,
     );
     this.#latestQuery = channel;

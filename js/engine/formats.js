@@ -27,14 +27,19 @@ function csvCell(cell) {
   return cell === null ? '"[NULL]"' : '"<raw bytes>"';
 }
 
-/** @param {Cell[][]} rows */
-const csvLines = (rows) => rows.map((row) => `${row.map(csvCell).join(',')}\n`).join('');
+/** Whether a spreadsheet would run the cell, quoted or not. @param {Cell} cell */
+export const isFormula = (cell) => typeof cell === 'string' && /^[=+\-@\t\r]/.test(cell);
 
-/** @type {Format} */
-export const CSV = {
-  separator: '\n',
-  printer: (columns) => ({start: csvLines([columns]), rows: csvLines, end: () => ''}),
-};
+/** @param {(cell: Cell) => string} printCell @returns {Format} */
+function csvOf(printCell) {
+  /** @param {Cell[][]} rows */
+  const lines = (rows) => rows.map((row) => `${row.map(printCell).join(',')}\n`).join('');
+  return {separator: '\n', printer: (columns) => ({start: lines([columns]), rows: lines, end: () => ''})};
+}
+
+export const CSV = csvOf(csvCell);
+/** After an apostrophe, a spreadsheet takes anything as text. */
+export const EXCEL_CSV = csvOf((cell) => csvCell(isFormula(cell) ? `'${cell}` : cell));
 
 /** @param {Cell} cell */
 function jsonCell(cell) {

@@ -24,7 +24,7 @@ export const MAX_REQUEST_BYTES = 64 << 20;
 const FRAME_TAG = 0x0a;
 const RPC = {request: 2, response: 3, invalidRequest: 4, fatalError: 5};
 const BATCH = {types: 1, varints: 2, doubles: 3, blobs: 4, strings: 5};
-const CELL = {null: 1, varint: 2, double: 3, string: 4, blob: 5};
+const CELL = {null: 1, varint: 2, double: 3, string: 4, blob: 5, textInBlob: 100};
 
 /**
  * Its `seq` is 0, which an engine always accepts. We wait for each answer, so there is no order to check.
@@ -104,6 +104,7 @@ export function rowsOf(batch, columnCount) {
     if (type === CELL.string) return strings[stringCount++];
     if (type === CELL.double) return doubles.getFloat64(8 * doubleCount++, true);
     if (type === CELL.blob) return new Uint8Array(blobs[blobCount++]);
+    if (type === CELL.textInBlob) return textOf(blobs[blobCount++].subarray(0, -1));
     if (type === CELL.null) return null;
     throw malformed();
   }

@@ -27,7 +27,7 @@ function builtWasm(name) {
 
 /** @param {string} name */
 function compile(name) {
-  const given = name === 'traceconv' ? assets.wasm : undefined;
+  const given = {traceconv: assets.wasm, engine: assets.engineWasm}[name];
   let compiled = compiledModules.get(given ?? name);
   if (!compiled) {
     const wasm = given ?? builtWasm(name);

@@ -1,5 +1,6 @@
 // Lends symbol files and maps to a job as Blobs, on any platform.
 import {messageOf, TraceconvError} from '../core/error.js';
+import {isBlob} from '../core/kinds.js';
 
 /**
  * A ProGuard or R8 map. Without a package it applies to all Java code.
@@ -24,9 +25,9 @@ function listOf(given, option) {
  * @param {SymbolSources} sources
  */
 export function lendBlobs({symbolFiles, proguardMaps}) {
-  const givenMaps = listOf(proguardMaps, 'proguardMaps').map((map) => (map instanceof Blob ? {file: map} : {...map}));
+  const givenMaps = listOf(proguardMaps, 'proguardMaps').map((map) => (isBlob(map) ? {file: map} : {...map}));
   const binaries = listOf(symbolFiles, 'symbolFiles');
-  if (![...binaries, ...givenMaps.map(({file}) => file)].every((file) => file instanceof Blob))
+  if (![...binaries, ...givenMaps.map(({file}) => file)].every(isBlob))
     throw new TraceconvError('BAD_OPTION', 'each of symbolFiles and proguardMaps must be a Blob or a File');
   const lists = {
     binaries: binaries.map((file, index) => ({file, name: nameOf(file, `symbol file ${index + 1}`)})),

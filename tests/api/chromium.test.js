@@ -14,6 +14,8 @@ const longDigest = await digestInNode(LONG, 'systrace');
 const page = await openPage({
   ...ROUTES,
   '/contract.js': fileURLToPath(new URL('contract.js', import.meta.url)),
+  '/elsewhere/worker.js': 'dist/engine_bundle.js',
+  '/elsewhere/module.wasm': 'dist/engine.wasm',
   '/throws.js': workerAfter(`addEventListener('message', () => {throw new Error('thrown')})`),
 });
 
@@ -51,6 +53,46 @@ test('setAssets takes the wasm as bytes; a worker or wasm that fails rejects the
   assert.match(results[1], /^IO cannot load http.*\/absent\.wasm: HTTP status 404/);
   assert.match(results[2], /^IO cannot load the worker/);
   assert.equal(results[3], 'IO thrown');
+});
+
+test("setAssets places the engine's files", async () => {
+  const results = await inPage(async ({setAssets, openEngine, blobAt}) => {
+    const bytes = await (await fetch('/elsewhere/module.wasm')).bytes();
+    const results = [];
+    for (const assets of [
+      {engineWorker: '/elsewhere/worker.js', engineWasm: '/elsewhere/module.wasm'},
+      {engineWasm: bytes},
+      {engineWasm: 'absent.wasm'},
+      {engineWorker: '/absent.js'},
+    ]) {
+      setAssets(assets);
+      const engine = openEngine();
+      const loading = engine.load(await blobAt('/sample'));
+      results.push(await loading.then(() => 'loaded', String));
+      engine.close();
+    }
+    return results;
+  });
+  assert.deepEqual(results.slice(0, 2), ['loaded', 'loaded']);
+  assert.match(results[2], /cannot load http.*\/absent\.wasm: HTTP status 404/);
+  assert.match(results[3], /cannot load the worker/);
+});
+
+test('an input may be of another realm, or in shared memory', async () => {
+  const digests = await inPage(async ({convert, digest}) => {
+    const sample = await (await fetch('/sample')).bytes();
+    const other = document.body.appendChild(document.createElement('iframe')).contentWindow;
+    // Without cross-origin isolation, this is the only way to a SharedArrayBuffer.
+    const pages = Math.ceil(sample.length / 65536);
+    const {buffer} = new WebAssembly.Memory({initial: pages, maximum: pages, shared: true});
+    const shared = new Uint8Array(buffer, 0, sample.length);
+    shared.set(sample);
+    const sharedStream = new ReadableStream({start: (stream) => [stream.enqueue(shared), stream.close()]});
+    const file = new other.File([sample], 'trace');
+    const inputs = [new other.Uint8Array(sample).buffer, file, file.stream(), shared, sharedStream];
+    return Promise.all(inputs.map((input) => digest(convert(input).stream)));
+  });
+  assert.deepEqual(digests, Array(5).fill(sampleDigest));
 });
 
 test('no worker outlives its job, be it finished, failed or cancelled', async () => {

@@ -2,10 +2,11 @@ import assert from 'node:assert/strict';
 import {createHash} from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import {PassThrough} from 'node:stream';
+import {PassThrough, Readable} from 'node:stream';
 import {test} from 'node:test';
 import {setTimeout} from 'node:timers/promises';
 import {pathToFileURL} from 'node:url';
+import vm from 'node:vm';
 import * as api from 'traceconv-wasm';
 import {ROOT, tempDir, tempFile} from '../support/run.js';
 import {SAMPLE, SAMPLE_PATH} from '../support/traces.js';
@@ -74,4 +75,28 @@ test('setAssets takes the wasm as a path or as bytes', async (t) => {
   await assert.rejects(convert(SAMPLE).report, /cannot read .*absent\.wasm/);
   setAssets({wasm: fs.readFileSync(path.join(ROOT, 'dist/traceconv.wasm'))});
   assert.equal(await digest(convert(SAMPLE).stream), sampleDigest);
+});
+
+test("setAssets takes the engine's wasm as a path, a URL or bytes", async (t) => {
+  t.after(() => setAssets({}));
+  async function loadWith(engineWasm) {
+    setAssets({engineWasm});
+    const engine = api.openEngine();
+    return engine.load(SAMPLE).finally(() => engine.close());
+  }
+  const absent = path.join(tempDir(), 'absent.wasm');
+  await assert.rejects(loadWith(absent), /cannot read .*absent\.wasm/);
+  await assert.rejects(loadWith(pathToFileURL(absent)), /cannot read .*absent\.wasm/);
+  await assert.rejects(loadWith(Buffer.from('no wasm')), {code: 'ENGINE'});
+  assert.deepEqual(await loadWith(fs.readFileSync(path.join(ROOT, 'dist/engine.wasm'))), {warnings: []});
+});
+
+test('bytes may be of another realm, or shared', async () => {
+  const foreign = vm.runInNewContext(`new ArrayBuffer(${SAMPLE.length})`);
+  for (const buffer of [foreign, new SharedArrayBuffer(SAMPLE.length)]) {
+    new Uint8Array(buffer).set(SAMPLE);
+    for (const input of [buffer, new DataView(buffer), Readable.from([buffer])]) {
+      assert.equal(await digest(convert(input).stream), sampleDigest);
+    }
+  }
 });

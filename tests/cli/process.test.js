@@ -96,3 +96,21 @@ test('the bar does not overwrite output on the same terminal', onLinux, () => {
 test('a terminal is not read as a trace', onLinux, () => {
   assert.match(onTerminal('json'), /no input: name a file, or pipe one in/);
 });
+
+test('a terminal is refused binary output, by any name', onLinux, () => {
+  for (const args of [
+    'ctrace "$SAMPLE_PATH"',
+    'ctrace "$SAMPLE_PATH" /dev/stdout',
+    'ctrace "$SAMPLE_PATH" /dev/tty',
+    'binary /dev/null',
+    'decompress_packets "$SAMPLE_PATH"',
+    'compact_reencode "$SAMPLE_PATH"',
+    'symbolize --symbol-paths . "$SAMPLE_PATH"',
+    'deobfuscate --proguard-map /dev/null',
+    'json --gzip "$SAMPLE_PATH"',
+    'query --gzip "$SAMPLE_PATH" "select 1"',
+  ]) {
+    assert.match(onTerminal(args), /^traceconv: the output is binary.*\r\n$/, args);
+  }
+  assert.match(onTerminal('text "$SAMPLE_PATH"'), /packet \{/);
+});

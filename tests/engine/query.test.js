@@ -23,6 +23,29 @@ test('CSV, with every result, up to the first error', () => {
   });
 });
 
+test('text keeps what follows a NUL, from SQL and from a trace', () => {
+  const input = JSON.stringify([{ph: 'X', name: 'a\0b', pid: 1, tid: 1, ts: 1, dur: 1}]);
+  const sql = `select name, x'01' b, char(0) || cast(x'ff' as text) t, 'z' z from slice`;
+  assert.equal(query(['-', sql], {input}).stdout, '"name","b","t","z"\n"a\0b","<raw bytes>","\0\ufffd","z"\n');
+  assert.deepEqual(JSON.parse(query(['-', '--json', sql], {input}).stdout), [
+    {name: 'a\0b', b: 'AQ==', t: '\0\ufffd', z: 'z'},
+  ]);
+});
+
+test('--excel guards the text that a spreadsheet would run, and plain CSV gives one hint', () => {
+  const sql = `select '=1+1' as "@x", -5 n union all values ('+a', -0.5), ('-a', 'a=b'), (char(9), char(13)); select '=2' y`;
+  assert.deepEqual(query([SAMPLE_PATH, '--excel', sql]), {
+    status: 0,
+    stdout: `"'@x","n"\n"'=1+1",-5\n"'+a",-0.500000\n"'-a","a=b"\n"'\t","'\r"\n\n"y"\n"'=2"\n`,
+    stderr: '',
+  });
+  const plain = query([SAMPLE_PATH, '--csv', sql]);
+  assert.ok(plain.stdout.startsWith('"@x","n"\n"=1+1",-5\n'));
+  assert.match(plain.stderr, /^Hint: .*--excel.*\n$/);
+  assert.equal(query([SAMPLE_PATH, '--csv', `select -5 n, 'a=b' t`]).stderr, '');
+  assert.equal(query([SAMPLE_PATH, '--json', sql]).stderr, '');
+});
+
 test('JSON keeps every value', () => {
   const sql = `select 9007199254740993 a, 0.5 a, '"' "a:1", null n, x'ff' b, 9e999 f; select 1 where 0`;
   assert.equal(

@@ -4,6 +4,7 @@ import {printable} from '../../core/printable.js';
 import {chunksOf} from '../../core/sources.js';
 import {startJob} from '../../node/host.js';
 import {ioError} from '../../node/io-error.js';
+import {printOutput} from '../output.js';
 import {inputNamed} from '../run.js';
 import {printReport, ProgressBar} from '../terminal.js';
 
@@ -119,7 +120,8 @@ export const command = {
       warnings: problems,
       refusal,
     };
-    console.log(json ? JSON.stringify(result) : describe(report).map(printable).join('\n'));
+    const lines = json ? [JSON.stringify(result)] : describe(report).map(printable);
+    await printOutput(`${lines.join('\n')}\n`);
     printReport(report);
     return refusal ? 1 : 0;
   },

@@ -1,6 +1,6 @@
 import {traceInfoOf} from '../../core/trace-info.js';
 import {infoText} from '../info-text.js';
-import {openOutput} from '../output.js';
+import {printOutput} from '../output.js';
 import {runWithProgress} from '../run.js';
 
 /** @type {import('../command.js').Command} */
@@ -10,6 +10,6 @@ export const command = {
   flags: {json: {help: 'print all of it, as JSON'}},
   async run([inputName], {json}, signal) {
     const info = traceInfoOf(await runWithProgress(inputName, {mode: 'info'}, {signal}));
-    await openOutput().write(Buffer.from(json ? `${JSON.stringify(info, null, 2)}\n` : infoText(info)));
+    await printOutput(json ? `${JSON.stringify(info, null, 2)}\n` : infoText(info));
   },
 };

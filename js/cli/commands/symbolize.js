@@ -1,6 +1,6 @@
 import {UsageError} from '../command.js';
 import {runToOutput} from '../run.js';
-import {binaryAnswerer, refuseTerminal, SYMBOL_FLAGS} from '../symbol-files.js';
+import {binaryAnswerer, refuseToReplaceTrace, SYMBOL_FLAGS} from '../symbol-files.js';
 
 /** @type {import('../command.js').Command} */
 export const command = {
@@ -10,7 +10,7 @@ export const command = {
   async run(operands, {symbolPaths}, signal) {
     const ask = binaryAnswerer(symbolPaths, signal);
     if (!ask) throw new UsageError('symbolize needs --symbol-paths, PERFETTO_BINARY_PATH or BREAKPAD_SYMBOL_DIR');
-    refuseTerminal(operands[1]);
-    await runToOutput(operands, {mode: 'symbolize'}, {module: 'traceconv_tools', ask, signal});
+    refuseToReplaceTrace('symbolize', operands);
+    await runToOutput(operands, {mode: 'symbolize'}, {module: 'traceconv_tools', isBinary: true, ask, signal});
   },
 };

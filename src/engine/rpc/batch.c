@@ -11,9 +11,9 @@ enum { MAX_CELL_BYTES = 250 << 20 };
 enum { FIELD_CELLS = 1, FIELD_VARINTS, FIELD_DOUBLES, FIELD_BLOBS, FIELD_STRINGS, FIELD_IS_LAST, FIELD_PADDING };
 #define CELL(type) TC__RPC__QUERY_RESULT__CELLS_BATCH__CELL_TYPE__CELL_##type
 
-tc_batch tc_batch_make(tc_ctx *ctx) {
+tc_batch tc_batch_make(tc_ctx *ctx, bool keeps_text_whole) {
   tc_buf empty = tc_buf_make(ctx);
-  return (tc_batch){empty, empty, empty, empty, empty};
+  return (tc_batch){empty, empty, empty, empty, empty, keeps_text_whole};
 }
 
 void tc_batch_clear(tc_batch *batch) {
@@ -50,6 +50,22 @@ char *tc_valid_text(tc_ctx *ctx, tc_arena *arena, tc_str text) {
   return tc_failed(ctx) ? "" : (char *)copy.data;
 }
 
+// A NUL follows `text`.
+static void add_text(tc_batch *batch, tc_str text) {
+  size_t start = batch->strings.size;
+  tc_str before_nul = tc_str_of((const char *)text.data);
+  if (before_nul.size == text.size || !batch->keeps_text_whole) {
+    tc_buf_put_byte(&batch->types, CELL(STRING));
+    put_valid_text(&batch->strings, before_nul);
+    return;
+  }
+  // The end of the strings serves as scratch space.
+  put_valid_text(&batch->strings, text);
+  tc_buf_put_byte(&batch->types, CELL(TEXT_IN_BLOB));
+  tc_put_bytes_field(&batch->blobs, FIELD_BLOBS, tc_str_skip(tc_buf_view(&batch->strings), start));
+  batch->strings.size = start;
+}
+
 static int add_cell(tc_batch *batch, sqlite3_value *value) {
   int type = sqlite3_value_type(value);
   if (type == SQLITE_NULL) {
@@ -66,9 +82,12 @@ static int add_cell(tc_batch *batch, sqlite3_value *value) {
     if (size + cell_bytes(batch) > MAX_CELL_BYTES) return SQLITE_TOOBIG;
     const void *data = type == SQLITE_TEXT ? sqlite3_value_text(value) : sqlite3_value_blob(value);
     if (!data && (size || type == SQLITE_TEXT)) return SQLITE_NOMEM;
-    tc_buf_put_byte(&batch->types, type == SQLITE_TEXT ? CELL(STRING) : CELL(BLOB));
-    if (type == SQLITE_TEXT) put_valid_text(&batch->strings, tc_str_of(data));
-    if (type == SQLITE_BLOB) tc_put_bytes_field(&batch->blobs, FIELD_BLOBS, (tc_str){data, size});
+    if (type == SQLITE_TEXT) {
+      add_text(batch, (tc_str){data, size});
+    } else {
+      tc_buf_put_byte(&batch->types, CELL(BLOB));
+      tc_put_bytes_field(&batch->blobs, FIELD_BLOBS, (tc_str){data, size});
+    }
     if (cell_bytes(batch) > MAX_CELL_BYTES) return SQLITE_TOOBIG;
   }
   return SQLITE_OK;

@@ -13,9 +13,11 @@ typedef struct {
   tc_buf strings;
   // Whole fields.
   tc_buf blobs;
+  // Whether text that holds a NUL goes among the blobs, whole. If not, it is cut there.
+  bool keeps_text_whole;
 } tc_batch;
 
-tc_batch tc_batch_make(tc_ctx *ctx);
+tc_batch tc_batch_make(tc_ctx *ctx, bool keeps_text_whole);
 void tc_batch_clear(tc_batch *batch);
 bool tc_batch_is_full(const tc_batch *batch, int column_count);
 

@@ -66,7 +66,7 @@ tc_query *tc_query_create(const tc_host *host, sqlite3 *db, const Tc__Rpc__Query
                      .gives_all_results = args && args->all_results,
                      .rest = tc_sql_skip_to_statement((char *)copy),
                      .result = TC__RPC__QUERY_RESULT__INIT,
-                     .batch = tc_batch_make(ctx)};
+                     .batch = tc_batch_make(ctx, args && args->whole_text)};
   timespec_get(&self->started, TIME_UTC);
   if (!args) {
     fail(self, "The request has no query_args");
