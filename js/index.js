@@ -1,4 +1,5 @@
 /**
+ * @typedef {import('./core/types.js').Finding} Finding
  * @typedef {import('./core/types.js').Input} Input
  * @typedef {import('./core/types.js').Progress} Progress
  * @typedef {import('./core/types.js').Report} Report

@@ -14,6 +14,7 @@ NEEDS_api/firefox := $(IN_BROWSER)
 NEEDS_api/node := dist/traceconv.wasm dist/engine.wasm
 NEEDS_check := $(BOTH_MODULES)
 NEEDS_cli := all
+NEEDS_cli/report := all $(CONVERTER)
 NEEDS_convert := $(CONVERTER)
 NEEDS_demo := demo-site
 NEEDS_demo/flame-tree := $(PACKAGES)

@@ -1,4 +1,5 @@
 import {startJob} from '#host';
+import {refuseLoss} from '../core/strict.js';
 
 /** @import {Controls, Input, Report} from '../core/types.js' */
 
@@ -20,6 +21,7 @@ import {startJob} from '#host';
  * @property {string | number | (string | number)[]} [excludeProcess] Leaves out the processes of these names or pids.
  * @property {string | string[]} [excludeCategory] Leaves out the events that have one of these categories.
  * @property {string} [minDuration] Leaves out the slices that are shorter than this, such as `50us`.
+ * @property {boolean} [strict] Makes loss or damage an error with the code `DATA_LOSS`, at the end of the stream.
  * @property {number} [inputSize] The size of a stream, if known, so that it has progress.
  * @property {number | string} [memory] How much of the trace stays in memory before the rest goes to temporary storage.
  *
@@ -43,7 +45,7 @@ import {startJob} from '#host';
  * @param {ConvertOptions} [options]
  * @returns {Conversion}
  */
-export function convert(input, {format = 'json', onProgress, signal, ...settings} = {}) {
+export function convert(input, {format = 'json', onProgress, signal, strict, ...settings} = {}) {
   const stop = new AbortController();
   const job = startJob(input, {...settings, mode: format}, {onProgress, signal: stop.signal});
   /** @type {{resolve: (report: any) => void, reject: (error: unknown) => void}} */
@@ -69,6 +71,7 @@ export function convert(input, {format = 'json', onProgress, signal, ...settings
     const next = await job.next();
     if (stop.signal.aborted) return;
     if (!next.done) return controller.enqueue(next.value.bytes.slice());
+    refuseLoss(next.value, strict);
     signal?.removeEventListener('abort', abort);
     controller.close();
     outcome.resolve(next.value);

@@ -1,8 +1,9 @@
 import {startJob} from '#host';
 import {finishJob} from '../core/job.js';
+import {refuseLoss} from '../core/strict.js';
 import {traceInfoOf} from '../core/trace-info.js';
 
-/** @import {Controls, Input} from '../core/types.js' */
+/** @import {Controls, Finding, Input, Strictness} from '../core/types.js' */
 
 /**
  * What a trace holds. Events, categories and sizes are sorted with the largest first.
@@ -25,15 +26,18 @@ import {traceInfoOf} from '../core/trace-info.js';
  *   starts at the first event, which is also where `from` and `to` count from.
  * @property {{kind: string, pid: number, process: string, heap?: string, timestampNs: string}[]} profiles
  * @property {string[]} warnings Damage and loss, in plain words.
- * @property {Record<string, number>} counters The same, for programs: how often each kind occurred.
+ * @property {Record<string, number>} counters For programs: how often each kind of warning or note occurred.
+ * @property {string[]} notes What any sound trace may have.
+ * @property {Finding[]} findings The warnings and notes, each with its counter and severity.
  */
 
 /**
  * Sums up a trace in one pass, without converting it. In a browser the work is done in a Worker.
  * @param {Input} input
- * @param {Controls} [controls]
+ * @param {Controls & Strictness} [controls]
  * @returns {Promise<TraceInfo>}
  */
-export async function info(input, {onProgress, signal} = {}) {
-  return traceInfoOf(await finishJob(startJob(input, {mode: 'info'}, {onProgress, signal})));
+export async function info(input, {onProgress, signal, strict} = {}) {
+  const report = await finishJob(startJob(input, {mode: 'info'}, {onProgress, signal}));
+  return traceInfoOf(refuseLoss(report, strict));
 }

@@ -1,8 +1,9 @@
 import {startJob} from '#host';
 import {finishJob} from '../core/job.js';
+import {refuseLoss} from '../core/strict.js';
 import {lendBlobs} from '../profiles/blobs.js';
 
-/** @import {Controls, Input, Report} from '../core/types.js' */
+/** @import {Controls, Input, Report, Strictness} from '../core/types.js' */
 
 /**
  * @typedef {'alloc' | 'perf' | 'java-heap'} ProfileKind A heapprofd dump, CPU samples, or a Java heap graph.
@@ -23,6 +24,7 @@ import {lendBlobs} from '../profiles/blobs.js';
  * @property {(bigint | number | string)[]} [timestamps] Exact times of dumps. CPU profiles ignore them.
  * @property {boolean} [annotations] Whether Java frames get tags such as `[jit]`. True by default.
  * @property {number | string} [memory] How much of the dumps' changes stays in memory before it goes to temporary storage.
+ * @property {boolean} [strict] Makes loss or damage an error with the code `DATA_LOSS`.
  *
  * @typedef {ProfileSettings & import('../profiles/blobs.js').SymbolSources & Controls} ProfileOptions
  */
@@ -33,12 +35,12 @@ const profileOf = (described) => ({...described, time: BigInt(described.time)});
 /**
  * The profiles in a trace, by kind, process, heap and time.
  * @param {Input} input
- * @param {Controls} [controls]
+ * @param {Controls & Strictness} [controls]
  * @returns {Promise<Profile[]>}
  */
-export async function listProfiles(input, {onProgress, signal} = {}) {
+export async function listProfiles(input, {onProgress, signal, strict} = {}) {
   const report = await finishJob(startJob(input, {mode: 'list_profiles'}, {onProgress, signal}));
-  return report.profiles.map(profileOf);
+  return refuseLoss(report, strict).profiles.map(profileOf);
 }
 
 /**
@@ -47,7 +49,10 @@ export async function listProfiles(input, {onProgress, signal} = {}) {
  * @param {ProfileOptions} [options]
  * @returns {Promise<{files: ProfileFile[], report: Report}>}
  */
-export async function convertProfiles(input, {symbolFiles, proguardMaps, onProgress, signal, ...settings} = {}) {
+export async function convertProfiles(
+  input,
+  {symbolFiles, proguardMaps, onProgress, signal, strict, ...settings} = {},
+) {
   const {options, ask} = lendBlobs({symbolFiles, proguardMaps});
   /** @type {{name: string, profile: Profile, parts: Blob[]}[]} */
   const files = [];
@@ -56,5 +61,6 @@ export async function convertProfiles(input, {symbolFiles, proguardMaps, onProgr
     if (event.kind === 'file') files.push({name: event.name, profile: profileOf(event.profile), parts: []});
     else files.at(-1)?.parts.push(new Blob([event.bytes]));
   });
+  refuseLoss(report, strict);
   return {files: files.map(({name, profile, parts}) => ({...profile, name, blob: new Blob(parts)})), report};
 }

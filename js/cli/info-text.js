@@ -40,8 +40,11 @@ function table(title, rows) {
   return ['', title, ...lines.map((cells) => `  ${cells.join('  ')}`), ...more];
 }
 
-/** @param {TraceInfo} info */
-export function infoText(info) {
+/** @param {string} title @param {string[]} items */
+const list = (title, items) => (items.length ? ['', title, ...items.map((item) => `  ${item}`)] : []);
+
+/** @param {TraceInfo} info @param {{verbose?: boolean}} how */
+export function infoText(info, {verbose}) {
   const {format, compression, fileBytes, contentBytes, startNs, durationNs, activity, processes} = info;
   const facts = [
     ['Format', format + (compression.length ? ` (${compression.join(', ')})` : '')],
@@ -84,7 +87,8 @@ export function infoText(info) {
         `pid ${[pid, process, heap && `(${heap})`].filter((part) => part === 0 || part).join(' ')}`,
       ]),
     ),
-    ...(info.warnings.length ? ['', 'Damage and loss', ...info.warnings.map((warning) => `  ${warning}`)] : []),
+    ...list('Damage and loss', info.warnings),
+    ...list('Notes', verbose ? info.notes : []),
   ];
   return lines.map((line) => `${printable(line).trimEnd()}\n`).join('');
 }

@@ -7,11 +7,15 @@ import {printable} from '../core/printable.js';
 import {UsageError} from './command.js';
 import {COMMON_FLAGS, takeCommonOptions} from './common-flags.js';
 import {printOutput} from './output.js';
+import {checkReportFile} from './report.js';
+import {printReport} from './terminal.js';
 
 /** @import {Command} from './command.js' */
 
 const COMMANDS = new URL('./commands/', import.meta.url);
 const MODES = fs.readdirSync(COMMANDS).flatMap((file) => /^(\w.*)\.js$/.exec(file)?.[1] ?? []);
+/** Apart from 1 for any other failure, and from 2, which shells use for a bad command line. */
+const DATA_LOSS_EXIT_CODE = 3;
 const EXIT_GRACE_MS = 200;
 const STOP_SIGNALS = /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']);
 
@@ -22,6 +26,9 @@ async function load(mode) {
   const readsTrace = /\bIN\b/.test(command.operands);
   return readsTrace ? {...command, flags: {...command.flags, ...COMMON_FLAGS}} : command;
 }
+
+/** @param {string} name */
+const camelCase = (name) => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
 
 /** @param {string[][]} rows */
 function columns(rows) {
@@ -67,7 +74,6 @@ function parse(mode, {operands, flags}, args) {
   const {positionals, values} = parsed;
   if (positionals.length > names.length) throw new UsageError(`surplus argument '${positionals[names.length]}'`);
   if (positionals.length < required.length) throw new UsageError(`${mode} needs ${required.join(' and ')}`);
-  const camelCase = (/** @type {string} */ name) => name.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
   return {
     positionals,
     values: Object.fromEntries(Object.entries(values).map(([name, value]) => [camelCase(name), value])),
@@ -92,7 +98,10 @@ async function run(args, signal) {
   const command = await load(mode);
   if (wantsHelp) return printOutput(`${help(mode, command)}\n`);
   const {positionals, values} = parse(mode, command, args.toSpliced(modeIndex, 1));
-  return command.run(positionals, takeCommonOptions(values), signal);
+  const options = takeCommonOptions(values);
+  const fileFlags = Object.keys(command.flags).filter((name) => command.flags[name].value?.endsWith('FILE'));
+  checkReportFile([...positionals, ...fileFlags.flatMap((name) => options[camelCase(name)] ?? [])]);
+  return command.run(positionals, options, signal);
 }
 
 /** The core names an option as the API does. @param {string} message */
@@ -115,6 +124,11 @@ export async function main(args) {
       return 128 + os.constants.signals[name];
     }
     if (/** @type {any} */ (error)?.cause?.code === 'EPIPE') return 0;
+    if (error instanceof TraceconvError && error.report) {
+      printReport(error.report);
+      console.error('traceconv: --strict allows no loss or damage');
+      return DATA_LOSS_EXIT_CODE;
+    }
     const isAboutOption = error instanceof TraceconvError && error.code === 'BAD_OPTION';
     const message = isAboutOption ? withFlagNames(error.message) : messageOf(error);
     console.error(`traceconv: ${printable(message)}${error instanceof UsageError ? ' (see traceconv --help)' : ''}`);

@@ -6,6 +6,7 @@ import {naming} from '../node/io-error.js';
 import {UsageError} from './command.js';
 import {openOutput} from './output.js';
 import {targetOf} from './paths.js';
+import {acceptReport} from './report.js';
 import {printReport, ProgressBar} from './terminal.js';
 
 /** @import {Hooks, JobEvent, JobOptions} from '../core/types.js' */
@@ -18,7 +19,7 @@ export function inputNamed(name = '-') {
 }
 
 /**
- * Runs a job under a progress bar, and returns its report.
+ * Runs a job under a progress bar, and returns its report, which --report and --strict have seen.
  * @param {string | undefined} inputName
  * @param {JobOptions} options
  * @param {Hooks & {module?: string, onEvent?: (event: JobEvent) => unknown, printsToTerminal?: boolean}} hooks
@@ -28,14 +29,12 @@ export async function runWithProgress(inputName, options, {onEvent, printsToTerm
   const bar = new ProgressBar();
   const input = inputNamed(inputName);
   const inputSize = input instanceof fs.ReadStream ? fs.fstatSync(0).size : undefined;
-  try {
-    return await finishJob(startJob(input, {...options, inputSize}, {...hooks, onProgress: bar.draw}), (event) => {
-      if (printsToTerminal) bar.end();
-      return onEvent?.(event);
-    });
-  } finally {
-    bar.end();
-  }
+  const job = startJob(input, {...options, inputSize}, {...hooks, onProgress: bar.draw});
+  const running = finishJob(job, (event) => {
+    if (printsToTerminal) bar.end();
+    return onEvent?.(event);
+  });
+  return acceptReport(await running.finally(() => bar.end()));
 }
 
 /**

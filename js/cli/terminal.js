@@ -1,14 +1,15 @@
 // What the user sees on stderr.
 import {printable} from '../core/printable.js';
 import {summaryOf} from '../core/summary.js';
+import {common} from './common-flags.js';
 
-/** @import {Progress, Report} from '../core/types.js' */
+/** @import {Findings, Progress} from '../core/types.js' */
 
 const BAR_WIDTH = 30;
 
-/** @param {Report} report */
+/** @param {Findings} report */
 export function printReport(report) {
-  for (const line of summaryOf(report)) console.error(printable(line));
+  for (const line of summaryOf(report, common)) console.error(printable(line));
 }
 
 /** @param {string} hint */

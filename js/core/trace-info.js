@@ -3,7 +3,16 @@
  * @param {import('./types.js').Report & Record<string, any>} report
  * @returns {import('../api/info.js').TraceInfo}
  */
-export const traceInfoOf = ({inputFormat, inputBytes, info, profiles = [], warnings, counters}) => ({
+export const traceInfoOf = ({
+  inputFormat,
+  inputBytes,
+  info,
+  profiles = [],
+  warnings,
+  counters,
+  notes = [],
+  findings,
+}) => ({
   format: inputFormat,
   fileBytes: inputBytes,
   ...info,
@@ -16,4 +25,6 @@ export const traceInfoOf = ({inputFormat, inputBytes, info, profiles = [], warni
   })),
   warnings,
   counters,
+  notes,
+  findings,
 });

@@ -4,14 +4,31 @@
  */
 
 /**
+ * One of a report's warnings, or one of its notes on the trace.
+ * @typedef {object} Finding
+ * @property {string} counter Its key in the report's `counters`.
+ * @property {'loss' | 'caveat' | 'note'} severity Damage or lost events, which fail a strict job; a warning about a
+ *   sound trace; or what any sound trace may have.
+ * @property {string} text
+ *
+ * @typedef {Pick<Report, 'warnings' | 'counters' | 'notes' | 'findings'>} Findings
+ */
+
+/**
  * What every job reports when it succeeds.
  * @typedef {object} Report
  * @property {string} inputFormat `perfetto`, `json` or `systrace`.
  * @property {number} inputBytes
  * @property {number} outputBytes
- * @property {string[]} warnings Damage and loss, in plain words.
- * @property {Record<string, number>} counters The same, for programs: how often each kind occurred.
- * @property {string[]} [notes] What else the user should be told, such as the range that a truncation kept.
+ * @property {string[]} warnings What was damaged, lost or not converted, in plain words.
+ * @property {Record<string, number>} counters For programs: how often each kind of warning or note occurred.
+ * @property {string[]} [notes] What is merely so, such as the range that a truncation kept, or ends without a begin.
+ * @property {Finding[]} findings
+ */
+
+/**
+ * @typedef {object} Strictness
+ * @property {boolean} [strict] Makes loss or damage an error with the code `DATA_LOSS`.
  */
 
 /**

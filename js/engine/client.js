@@ -3,11 +3,12 @@ import {sourceOf} from '#engine-host';
 import {TraceconvError} from '../core/error.js';
 import {unlessAborted} from '../core/job.js';
 import {portableSource} from '../core/sources.js';
+import {refuseLoss} from '../core/strict.js';
 import {field, Message} from './protobuf.js';
 import {QueryChannel} from './query-result.js';
 import {METHODS, requestFrame, resultsIn} from './rpc.js';
 
-/** @import {Input, Source} from '../core/types.js' */
+/** @import {Findings, Input, Source} from '../core/types.js' */
 /** @import {QueryResult} from './query-result.js' */
 /** @import {Method} from './rpc.js' */
 /** @import {Pipe} from './worker-link.js' */
@@ -24,6 +25,7 @@ import {METHODS, requestFrame, resultsIn} from './rpc.js';
  *   until it ends.
  * @property {string} [name] What the engine's status calls the trace.
  * @property {boolean} [ftraceEvents] `false` leaves the table `ftrace_event` empty, which saves time and memory.
+ * @property {boolean} [strict] Makes loss or damage an error with the code `DATA_LOSS`. The trace is still loaded.
  *
  * @typedef {{start: bigint, end: bigint}} TimeBounds In nanoseconds.
  * @typedef {(method: Method, args?: Uint8Array | Uint8Array[][]) => AsyncIterable<Uint8Array>} Send
@@ -35,8 +37,12 @@ const READING_SHARE = 0.5;
 const METRIC_FORMATS = {binary: {number: 0, result: 1}, text: {number: 1, result: 3}, json: {number: 2, result: 4}};
 /** Asks that text is not cut at a NUL. */
 const WHOLE_TEXT = field(1001, 1);
-const WARNINGS_SQL = `select iif(idx is null, description || ': ' || value, description) from main.stats
-  where source = 'analysis' and value > 0 order by idx is null`;
+const REPORT_FIELD = 1000;
+const LOSSES_SQL = `select name, iif(idx is null, description || ': ' || value, description), value from main.stats
+  where source = 'analysis' and severity in ('error', 'data_loss') and value > 0 order by idx is null`;
+
+/** @returns {Findings} */
+const noFindings = () => ({warnings: [], counters: {}, findings: []});
 
 /** @param {AsyncIterable<Uint8Array>} results */
 async function onlyResult(results) {
@@ -85,6 +91,19 @@ async function runQuery(send, args, channel) {
   for await (const result of send(METHODS.query, args)) await channel.put(result);
 }
 
+/** For a server that gives no report, such as Perfetto's own. @param {Send} send */
+async function findingsInStats(send) {
+  const channel = new QueryChannel();
+  const {rows} = await channel.resultOf(runQuery(send, [field(1, LOSSES_SQL)], channel)).all();
+  const report = noFindings();
+  for (const [counter, text, count] of rows.map((row) => row.map(String))) {
+    report.warnings.push(text);
+    report.counters[counter] = (report.counters[counter] ?? 0) + Number(count);
+    report.findings.push({counter, severity: 'loss', text});
+  }
+  return report;
+}
+
 export class Engine {
   #connect;
   #onBusy;
@@ -96,6 +115,7 @@ export class Engine {
   /** @type {QueryChannel | undefined} */
   #latestQuery;
   #hasTrace = false;
+  #report = noFindings();
 
   /** Use `openEngine` or `connectEngine`. @param {() => Pipe} connect @param {EngineOptions} [options] */
   constructor(connect, {onBusy} = {}) {
@@ -106,6 +126,11 @@ export class Engine {
   /** Whether this client has loaded a trace, and has not since been stopped. */
   get hasTrace() {
     return this.#hasTrace;
+  }
+
+  /** The warnings, notes and counters of the trace that this client has loaded. */
+  get report() {
+    return this.#hasTrace ? this.#report : noFindings();
   }
 
   get isBusy() {
@@ -163,7 +188,10 @@ export class Engine {
 
   /** @param {Send} send */
   async #finalize(send) {
-    throwLoadError((await onlyResult(send(METHODS.finalize))).text(1));
+    const result = await onlyResult(send(METHODS.finalizeAndReport, []));
+    throwLoadError(result.text(1));
+    const report = result.text(REPORT_FIELD);
+    this.#report = report ? JSON.parse(report) : await findingsInStats(send);
     this.#hasTrace = true;
   }
 
@@ -173,7 +201,7 @@ export class Engine {
    * @param {LoadSettings & Stoppable} [options]
    * @returns {Promise<{warnings: string[]}>}
    */
-  load(input, {name = '', ftraceEvents = true, onProgress, signal} = {}) {
+  load(input, {name = '', ftraceEvents = true, onProgress, signal, strict} = {}) {
     return this.#enqueue(async (send, ended) => {
       const source = sourceOf(input);
       this.#hasTrace = false;
@@ -185,10 +213,8 @@ export class Engine {
         onProgress?.({fraction: source.size ? READING_SHARE * Math.min(inputBytes / source.size, 1) : 0, inputBytes}),
       );
       await this.#finalize(send);
-      const channel = new QueryChannel();
-      const {rows} = await channel.resultOf(runQuery(send, [field(1, WARNINGS_SQL)], channel)).all();
       onProgress?.({fraction: 1, inputBytes});
-      return {warnings: rows.map(String)};
+      return {warnings: refuseLoss(this.#report, strict).warnings};
     }, signal);
   }
 

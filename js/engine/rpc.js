@@ -12,6 +12,7 @@ import {field, joined, malformed, Message, Reader, textOf} from './protobuf.js';
 export const METHODS = {
   append: {number: 1, args: 101, result: 201},
   finalize: {number: 2, args: 0, result: 212},
+  finalizeAndReport: {number: 2, args: 1000, result: 212},
   query: {number: 3, args: 103, result: 203},
   metric: {number: 5, args: 105, result: 205},
   restore: {number: 7, args: 0, result: 0},

@@ -1,5 +1,6 @@
 // The two requests that convert a whole trace.
 import {finishJob} from '../core/job.js';
+import {refuseLoss} from '../core/strict.js';
 import {startJob} from './host.js';
 import {Result} from './result.js';
 
@@ -8,8 +9,8 @@ import {Result} from './result.js';
 /** The legacy viewer needs one string, and this is the longest that V8 can make. */
 const MAX_LEGACY_BYTES = 2 ** 29 - 24;
 
-/** @param {{trace: Blob, format: string, truncate?: string}} request @returns {PageJob} */
-function download({trace, format, truncate}) {
+/** @param {{trace: Blob, format: string, truncate?: string, strict?: boolean}} request @returns {PageJob} */
+function download({trace, format, truncate, strict}) {
   if (format !== 'json' && format !== 'systrace') throw new Error(`Unknown format: ${format}; use json or systrace`);
   return {
     name: `convert_${format}`,
@@ -18,6 +19,7 @@ function download({trace, format, truncate}) {
       try {
         const job = startJob(trace, {mode: format, truncate}, {onProgress});
         const report = await finishJob(job, ({bytes}) => result.add(bytes));
+        refuseLoss(report, strict);
         await result.post({kind: 'downloadFile', name: `trace.${format}`, report});
         return report;
       } finally {
@@ -27,8 +29,8 @@ function download({trace, format, truncate}) {
   };
 }
 
-/** @param {{trace: Blob, truncate?: string}} request @returns {PageJob} */
-function openInLegacy({trace, truncate}) {
+/** @param {{trace: Blob, truncate?: string, strict?: boolean}} request @returns {PageJob} */
+function openInLegacy({trace, truncate, strict}) {
   return {
     name: 'open_in_legacy',
     async run(onProgress) {
@@ -40,6 +42,7 @@ function openInLegacy({trace, truncate}) {
           'The JSON is over 512 MB, too big for the legacy viewer: truncate the trace to its start or end',
         );
       });
+      refuseLoss(report, strict);
       await result.post({kind: 'openTraceInLegacy', report});
       return report;
     },

@@ -1,5 +1,6 @@
 // The request behind a viewer's "download profile" button.
 import {finishJob} from '../core/job.js';
+import {refuseLoss} from '../core/strict.js';
 import {lendBlobs} from '../profiles/blobs.js';
 import {startJob} from './host.js';
 import {Result} from './result.js';
@@ -17,11 +18,11 @@ function earliestMeant(ts) {
 }
 
 /**
- * @param {{trace: Blob, pid?: number, ts?: bigint | number, profileType?: string}
+ * @param {{trace: Blob, pid?: number, ts?: bigint | number, profileType?: string, strict?: boolean}
  *   & import('../profiles/blobs.js').SymbolSources} request
  * @returns {import('./main.js').PageJob}
  */
-function toPprof({trace, pid, ts, profileType, symbolFiles, proguardMaps}) {
+function toPprof({trace, pid, ts, profileType, strict, symbolFiles, proguardMaps}) {
   const kind = profileType ?? 'alloc';
   if (!PROFILE_TYPES.includes(kind)) throw new Error(`Unknown profileType: ${kind}; use ${PROFILE_TYPES.join(', ')}`);
   const {options, ask} = lendBlobs({symbolFiles, proguardMaps});
@@ -38,6 +39,7 @@ function toPprof({trace, pid, ts, profileType, symbolFiles, proguardMaps}) {
           if (event.kind === 'output') await files.at(-1)?.result.add(event.bytes);
           else files.push({name: `/heap_dump.${files.length}.${event.profile.pid}.pb`, result: new Result()});
         });
+        refuseLoss(report, strict);
         for (const {name, result} of files) await result.post({kind: 'downloadFile', name, report});
         return report;
       } finally {

@@ -8,7 +8,9 @@ struct tc_allocation {
   tc_allocation *previous;
 };
 
-static const tc_anomaly FURTHER_WARNINGS = {"further_warnings", "further warnings, not shown"};
+const tc_anomaly TC_CUT_SHORT = {"cut_short", "layers of the input that are cut short, read up to there"};
+const tc_anomaly TC_DAMAGED = {"damaged", "places where the input is damaged, read as far as it is good"};
+static const tc_anomaly FURTHER_WARNINGS = {"further_warnings", "further warnings, not shown", TC_CAVEAT};
 
 const char *tc_status_code(tc_status status) {
 #define CODE(name, code) [name] = (code),
@@ -37,31 +39,56 @@ bool tc_fail(tc_ctx *ctx, tc_status status, const char *format, ...) {
   return false;
 }
 
-void tc_warn(tc_ctx *ctx, const char *format, ...) {
-  if (ctx->is_muted) return;
-  if (ctx->warning_count == TC_MAX_WARNINGS) {
-    tc_count(ctx, &FURTHER_WARNINGS);
-    return;
-  }
-  char *text = tc_alloc(ctx, TC_MAX_MESSAGE_BYTES, 1);
-  if (!text) return;
-  va_list args;
-  va_start(args, format);
-  vsnprintf(text, TC_MAX_MESSAGE_BYTES, format, args);
-  va_end(args);
-  ctx->warnings[ctx->warning_count++] = text;
-}
-
-void tc_count_many(tc_ctx *ctx, const tc_anomaly *anomaly, uint64_t count) {
-  if (ctx->is_muted || !count) return;
+// NULL if the job has failed for lack of room.
+static tc_anomaly_count *tally_of(tc_ctx *ctx, const tc_anomaly *anomaly) {
   size_t kind = 0;
   while (kind < ctx->count_kinds && ctx->counts[kind].anomaly != anomaly) kind++;
   if (kind == TC_MAX_ANOMALY_KINDS) {
     tc_fail(ctx, TC_OVER_LIMIT, "the trace has more than %d kinds of damage", TC_MAX_ANOMALY_KINDS);
-    return;
+    return NULL;
   }
   if (kind == ctx->count_kinds) ctx->counts[ctx->count_kinds++].anomaly = anomaly;
-  ctx->counts[kind].count += count;
+  return &ctx->counts[kind];
+}
+
+void tc_count_many(tc_ctx *ctx, const tc_anomaly *anomaly, uint64_t count) {
+  tc_anomaly_count *tally = ctx->is_muted || !count ? NULL : tally_of(ctx, anomaly);
+  if (tally) tally->count += count;
+}
+
+// False if there is no room for it.
+__attribute__((format(printf, 3, 0))) static bool keep_sentence(tc_ctx *ctx, const tc_anomaly *anomaly,
+                                                                const char *format, va_list args) {
+  if (ctx->is_muted) return false;
+  // Notes leave half of the room to warnings.
+  bool is_note = anomaly->severity == TC_NOTE;
+  if (ctx->warning_count >= (is_note ? TC_MAX_WARNINGS / 2 : TC_MAX_WARNINGS)) {
+    if (!is_note) tc_count(ctx, &FURTHER_WARNINGS);
+    return false;
+  }
+  char *text = tc_alloc(ctx, TC_MAX_MESSAGE_BYTES, 1);
+  if (!text) return false;
+  vsnprintf(text, TC_MAX_MESSAGE_BYTES, format, args);
+  ctx->warning_kinds[ctx->warning_count] = anomaly;
+  ctx->warnings[ctx->warning_count++] = text;
+  return true;
+}
+
+void tc_tell(tc_ctx *ctx, const tc_anomaly *anomaly, const char *format, ...) {
+  tc_anomaly_count *tally = ctx->is_muted ? NULL : tally_of(ctx, anomaly);
+  if (!tally) return;
+  tally->count++;
+  va_list args;
+  va_start(args, format);
+  if (keep_sentence(ctx, anomaly, format, args)) tally->told++;
+  va_end(args);
+}
+
+void tc_explain(tc_ctx *ctx, const tc_anomaly *anomaly, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  keep_sentence(ctx, anomaly, format, args);
+  va_end(args);
 }
 
 static void link_allocation(tc_ctx *ctx, tc_allocation *allocation) {

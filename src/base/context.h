@@ -32,13 +32,34 @@ typedef struct {
   bool (*storage_read)(void *user, uint64_t offset, uint8_t *data, size_t size);
 } tc_host;
 
-// A kind of damage or loss that a job survives. The module that meets it declares it, as a constant.
+typedef enum {
+  // A warning that fails a strict job: the input is damaged, or events were lost, by its recorder or at a limit of
+  // ours.
+  TC_LOSS,
+  // A warning about a sound input: the output has no place for part of it, or is not all that was asked for.
+  TC_CAVEAT,
+  // No warning: what any sound trace may have, such as the end of a slice that began before the recording.
+  TC_NOTE,
+} tc_severity;
+
+// A kind of damage, loss or oddity that a job survives. The module that meets it declares it, as a constant.
 typedef struct {
-  const char *name;  // The key in the report
-  const char *text;  // Names what was counted and what became of it; the count follows
+  const char *name;      // The key in the report
+  const char *text;      // Names what was counted and what became of it; the count follows
+  tc_severity severity;  // TC_LOSS if it is left out
 } tc_anomaly;
 
-enum { TC_MAX_MESSAGE_BYTES = 2048, TC_MAX_ANOMALY_KINDS = 128, TC_MAX_WARNINGS = 50 };
+// These two are the same in every format, so that a pipeline has one key to look for.
+extern const tc_anomaly TC_CUT_SHORT, TC_DAMAGED;
+
+typedef struct {
+  const tc_anomaly *anomaly;
+  uint64_t count;
+  // How many of them have a sentence of their own.
+  uint64_t told;
+} tc_anomaly_count;
+
+enum { TC_MAX_MESSAGE_BYTES = 2048, TC_MAX_ANOMALY_KINDS = 256, TC_MAX_WARNINGS = 50 };
 
 typedef struct tc_allocation tc_allocation;
 
@@ -46,14 +67,13 @@ typedef struct {
   tc_host host;
   tc_status status;
   char error[TC_MAX_MESSAGE_BYTES];
-  struct {
-    const tc_anomaly *anomaly;
-    uint64_t count;
-  } counts[TC_MAX_ANOMALY_KINDS];
+  tc_anomaly_count counts[TC_MAX_ANOMALY_KINDS];
   size_t count_kinds;
   // Set during all replays but one, so that each anomaly counts once.
   bool is_muted;
+  // The sentences that were told, notes among them.
   char *warnings[TC_MAX_WARNINGS];
+  const tc_anomaly *warning_kinds[TC_MAX_WARNINGS];
   size_t warning_count;
   tc_allocation *allocations;
 } tc_ctx;
@@ -65,8 +85,12 @@ void tc_ctx_destroy(tc_ctx *ctx);
 __attribute__((format(printf, 3, 4))) bool tc_fail(tc_ctx *ctx, tc_status status, const char *format, ...);
 static inline bool tc_failed(const tc_ctx *ctx) { return ctx->status != TC_OK; }
 
-// One sentence for the user, about something that happens once. What may happen often is counted.
-__attribute__((format(printf, 2, 3))) void tc_warn(tc_ctx *ctx, const char *format, ...);
+// Counts one, and gives the user a sentence about it. What may happen often is only counted.
+__attribute__((format(printf, 3, 4))) void tc_tell(tc_ctx *ctx, const tc_anomaly *anomaly, const char *format, ...);
+// A sentence about an anomaly that is counted elsewhere, such as where it first occurred.
+__attribute__((format(printf, 3, 4))) void tc_explain(tc_ctx *ctx, const tc_anomaly *anomaly, const char *format, ...);
+// Tells of a loss that has no counter. Use tc_tell instead, since programs know a warning by its counter.
+#define tc_warn(ctx, ...) tc_explain(ctx, &TC_DAMAGED, __VA_ARGS__)
 void tc_count_many(tc_ctx *ctx, const tc_anomaly *anomaly, uint64_t count);
 static inline void tc_count(tc_ctx *ctx, const tc_anomaly *anomaly) { tc_count_many(ctx, anomaly, 1); }
 

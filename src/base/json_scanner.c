@@ -10,7 +10,7 @@ enum { VALUE, VALUE_OR_CLOSER, KEY, KEY_OR_CLOSER, REST_OF_KEY, COLON, REST_OF_S
 static const tc_anomaly INVALID_UTF8 = {"json_invalid_utf8",
                                         "characters in JSON strings were not UTF-8, and became U+FFFD"};
 static const tc_anomaly NOT_FINITE = {"json_number_not_finite",
-                                      "NaN or infinite numbers, which JSON lacks, became strings"};
+                                      "NaN or infinite numbers, which JSON lacks, became strings", TC_CAVEAT};
 
 // One call's view of the input. Text is copied in runs, which only white space and mending interrupt.
 typedef struct {

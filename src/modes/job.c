@@ -1,9 +1,7 @@
 #include "modes/job.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "base/json_text.h"
+#include "job/findings.h"
 
 struct tc_job {
   tc_env env;
@@ -75,22 +73,11 @@ void tc_job_destroy(tc_job *job) {
 }
 
 static void complete_report(tc_job *job) {
-  const tc_ctx *ctx = job->env.ctx;
   cJSON *report = job->env.report;
   cJSON_AddStringToObject(report, "inputFormat", tc_format_name(tc_input_format(job->env.input)));
   cJSON_AddNumberToObject(report, "inputBytes", (double)tc_input_fed_bytes(job->env.input));
   cJSON_AddNumberToObject(report, "outputBytes", (double)job->output_bytes);
-  cJSON *warnings = cJSON_AddArrayToObject(report, "warnings");
-  cJSON *counters = cJSON_AddObjectToObject(report, "counters");
-  for (size_t index = 0; index < ctx->warning_count; index++) {
-    cJSON_AddItemToArray(warnings, cJSON_CreateString(ctx->warnings[index]));
-  }
-  for (size_t kind = 0; kind < ctx->count_kinds; kind++) {
-    char line[TC_MAX_MESSAGE_BYTES];
-    snprintf(line, sizeof line, "%s: %" PRIu64, ctx->counts[kind].anomaly->text, ctx->counts[kind].count);
-    cJSON_AddItemToArray(warnings, cJSON_CreateString(line));
-    cJSON_AddNumberToObject(counters, ctx->counts[kind].anomaly->name, (double)ctx->counts[kind].count);
-  }
+  tc_report_findings(job->env.ctx, report);
 }
 
 static void set_message(tc_job *job, const cJSON *message) {

@@ -4,9 +4,11 @@
 #include "packets/sched_columns.h"
 #include "wire/encode.h"
 
-static const tc_anomaly BIG_BUNDLE = {"bundle_too_big", "ftrace bundles past the limit of 4 MiB, copied as they are"};
+static const tc_anomaly BIG_BUNDLE = {"bundle_too_big", "ftrace bundles past the limit of 4 MiB, copied as they are",
+                                      TC_NOTE};
 static const tc_anomaly LATE_PACKET = {
-    "late_packet", "packets that come too late in the file, so that some compacted events may read back differently"};
+    "late_packet", "packets that come too late in the file, so that some compacted events may read back differently",
+    TC_CAVEAT};
 
 enum { MAX_BUNDLE_BYTES = 4 << 20, MAX_CPUS_OF_ALL_MACHINES = 16 * TC_MAX_CPUS, MAX_TANGLES = 16 };
 

@@ -9,7 +9,8 @@
 #include "base/numbers.h"
 
 static const tc_anomaly MALFORMED_FIELD = {"malformed_field", "malformed messages and lists, printed as bytes"};
-static const tc_anomaly DEEP_MESSAGE = {"message_too_deep", "messages nested past the limit, printed as bytes"};
+static const tc_anomaly DEEP_MESSAGE = {"message_too_deep", "messages nested past the limit, printed as bytes",
+                                        TC_CAVEAT};
 
 enum { INDENT_BYTES = 2, STRING_PIECE_BYTES = 16 << 10, LONGEST_ESCAPE_BYTES = 4, LINES_PER_STEP = 1 << 17 };
 

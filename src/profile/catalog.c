@@ -5,7 +5,7 @@
 #include "fields.h"
 
 static const tc_anomaly UNKNOWN_CLOCK = {"profile_time_unconverted",
-                                         "profiles whose clock has no snapshot, kept with their own time"};
+                                         "profiles whose clock has no snapshot, kept with their own time", TC_CAVEAT};
 
 // The subkeys of process_facts. A uid is stored plus 1.
 enum { NAME_OF_PID, UID_OF_PID, PACKAGE_OF_UID };

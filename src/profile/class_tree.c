@@ -4,8 +4,8 @@
 
 #include "profile/text.h"
 
-static const tc_anomaly FOLDED = {"heap_object_folded",
-                                  "Java objects too far from a root for a pprof file, put under [deeper objects]"};
+static const tc_anomaly FOLDED = {
+    "heap_object_folded", "Java objects too far from a root for a pprof file, put under [deeper objects]", TC_CAVEAT};
 static const tc_anomaly NAMELESS = {"heap_object_without_class", "Java objects whose class the trace does not name"};
 
 enum { WORK_PER_STEP = 1 << 15 };

@@ -83,6 +83,6 @@ void tc_cpu_samples_end(tc_cpu_samples *samples) {
     uint64_t lost = samples->lost_by_cpu[cpu];
     if (lost) tc_text_put(&list, "%s%" PRIu64 " on CPU %" PRIu32, list.size ? ", " : "", lost, cpu);
   }
-  if (list.size) tc_warn(ctx, "the kernel lost records: %s", tc_buf_c_string(&list));
+  if (list.size) tc_explain(ctx, &KERNEL_LOSS, "the kernel lost records: %s", tc_buf_c_string(&list));
   tc_buf_free(&list);
 }

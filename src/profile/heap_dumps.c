@@ -7,6 +7,7 @@
 static const tc_anomaly LOST_PACKETS = {"heap_dump_gap", "gaps in the packets of heap dumps, which may lack samples"};
 static const tc_anomaly UNFINISHED = {"heap_dump_unfinished", "heap dumps cut short, written as far as they go"};
 static const tc_anomaly FALLING_TOTAL = {"heap_total_fell", "heap samples whose running total fell, ignored"};
+static const tc_anomaly INTERRUPTED = {"heap_profile_interrupted", "heap profiles that ended early or were rejected"};
 
 #define PART(name) PB_ProfilePacket_ProcessHeapSamples_##name
 
@@ -127,7 +128,7 @@ static void warn_of_troubles(tc_heap_dumps *dumps, uint32_t pid, const uint64_t 
     uint32_t *is_given = troubles[index].applies ? tc_map_entry(dumps->ctx, &dumps->given_warnings, pid, index) : NULL;
     if (!is_given || *is_given) continue;
     *is_given = true;
-    tc_warn(dumps->ctx, "the heap profile of pid %" PRIu32 " %s", pid, troubles[index].text);
+    tc_tell(dumps->ctx, &INTERRUPTED, "the heap profile of pid %" PRIu32 " %s", pid, troubles[index].text);
   }
 }
 

@@ -1,6 +1,9 @@
 #include "profile/selection.h"
 
+#include "job/findings.h"
 #include "profile/text.h"
+
+static const tc_anomaly UNUSED_TIME = {"timestamp_without_dump", "timestamps that match no dump", TC_CAVEAT};
 
 enum { DEFAULT_MEMORY_BYTES = 32 << 20, MAX_MEMORY_BYTES = 1 << 30 };
 // These keep the list of profiles within an error message.
@@ -106,9 +109,8 @@ static void fail_with_contents(const tc_catalog *catalog) {
     index = put_group(&text, catalog, index);
   }
   // A failed job has no report, and these may be the reason.
-  for (size_t index = 0; index < ctx->warning_count; index++) tc_text_put(&text, ". Warning: %s", ctx->warnings[index]);
-  for (size_t kind = 0; kind < ctx->count_kinds; kind++) {
-    tc_text_put(&text, ". Warning: %s: %" PRIu64, ctx->counts[kind].anomaly->text, ctx->counts[kind].count);
+  for (tc_finding finding = {0}; tc_next_finding(ctx, &finding);) {
+    if (finding.anomaly->severity != TC_NOTE) tc_text_put(&text, ". Warning: %s", finding.text);
   }
   tc_fail(ctx, TC_NOTHING_SELECTED, "%s", tc_buf_c_string(&text));
 }
@@ -122,7 +124,7 @@ static void warn_of_unused_times(const tc_profile_selection *selection, const tc
     for (uint32_t index = 0; index < catalog->profiles.count && !is_used; index++) {
       is_used = is_selected_dump(catalog->profiles.items[index]) && catalog->profiles.items[index]->time.ns == ns;
     }
-    if (!is_used) tc_warn(catalog->ctx, "there is no dump at %" PRId64, ns);
+    if (!is_used) tc_tell(catalog->ctx, &UNUSED_TIME, "there is no dump at %" PRId64, ns);
   }
 }
 

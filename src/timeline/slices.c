@@ -3,7 +3,7 @@
 #include "base/limits.h"
 
 static const tc_anomaly END_WITHOUT_BEGIN = {"end_without_begin",
-                                             "ends of slices whose begin is not in the trace, dropped"};
+                                             "ends of slices whose begin is not in the trace, dropped", TC_NOTE};
 static const tc_anomaly TOO_DEEP = {"slice_too_deep", "slices nested deeper than the limit of 512, dropped"};
 
 tc_stack *tc_slices_stack(tc_slices *slices, uint64_t key, uint64_t subkey) {

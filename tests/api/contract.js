@@ -35,6 +35,34 @@ export const CASES = {
     expected: () => ['perfetto', 0, 0, []],
   },
 
+  'strict passes a whole trace, and makes a cut one an error that has the report': {
+    async run({convert, info, listProfiles, convertProfiles, openEngine, sample}) {
+      const engine = openEngine();
+      const calls = [
+        (input, options) => convert(input, options).stream.pipeTo(new WritableStream()),
+        info,
+        listProfiles,
+        convertProfiles,
+        (input, options) => engine.load(input, options),
+      ];
+      const outcomeOf = (call) =>
+        call.then(
+          () => 'passed',
+          ({code, report}) => `${code} ${report.counters.cut_short}`,
+        );
+      const cut = sample.subarray(0, -1);
+      const outcomes = [];
+      for (const call of calls) {
+        const runs = [call(sample, {strict: true}), call(cut, {strict: false}), call(cut, {strict: true})];
+        outcomes.push(await Promise.all(runs.map(outcomeOf)));
+      }
+      const {counters} = engine.report;
+      engine.close();
+      return {outcomes, counters};
+    },
+    expected: () => ({outcomes: Array(5).fill(['passed', 'passed', 'DATA_LOSS 1']), counters: {cut_short: 1}}),
+  },
+
   'progress rises to 1, also for a stream of a given size': {
     async run({convert, long, digest}) {
       const fractions = [];

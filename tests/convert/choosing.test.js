@@ -103,7 +103,7 @@ for (const [options, events, times] of [
 }
 
 test('excluding a process that is not there changes nothing, with a warning', async () => {
-  const {output, report} = await toJson(TWO_PROCESSES, {excludeProcess: 'typo'});
+  const {output, report} = await toJson(TWO_PROCESSES, {excludeProcess: 'typo', counters: {nothing_to_exclude: 1}});
   assert.ok(output.equals((await toJson(TWO_PROCESSES)).output));
   assert.deepEqual(report.warnings, ['there is nothing to exclude: no process is called "typo"']);
 });

@@ -142,10 +142,8 @@ test('a client that has stopped reading an endless result is dropped for one tha
 test('/status answers while a query runs, and names the latest trace', async () => {
   const engine = connectEngine(origin);
   await engine.load(SAMPLE, {name: 'latest'});
-  const batches = engine
-    .query(`select 1; ${ENDLESS} select count(*) from n`, {allResults: true})
-    [Symbol.asyncIterator]();
-  await batches.next();
+  const result = engine.query(`select 1; ${ENDLESS} select count(*) from n`, {allResults: true});
+  await result[Symbol.asyncIterator]().next();
   assert.equal(decodeAs('Status', (await send('/status')).body).loaded_trace_name, 'latest');
   engine.close();
 });

@@ -359,6 +359,7 @@ test('stats hold what the recorder says, and the damage that the import met', ()
       'select name, idx, severity, source, value from stats where value > 0',
       [
         ['ftrace_cpu_entries_end', 2, 'info', 'trace', 8],
+        ['cut_short', null, 'error', 'analysis', 1],
         ['bad_ftrace_event', null, 'error', 'analysis', 1],
         ['import_warning', 0, 'error', 'analysis', 1],
       ],

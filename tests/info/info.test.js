@@ -180,6 +180,7 @@ test('every kind of loss is counted', async () => {
     ftrace_overrun: 7,
     chunks_overwritten: 5,
     chunks_discarded: 2,
+    cut_short: 1,
   });
   assert.match(warnings[0], new RegExp(`cut short.* ${input.length}$`));
 });

@@ -132,6 +132,7 @@ test('incomplete dumps are written, and each trouble is told once', async () => 
   ]);
   assert.deepEqual(counters, {
     profile_sample_unresolved: 1,
+    heap_profile_interrupted: 3,
     heap_dump_gap: 1,
     heap_dump_unfinished: 1,
     profile_time_unconverted: 2,

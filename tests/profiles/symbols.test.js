@@ -132,7 +132,7 @@ test('a chosen file that is of no use is named', async () => {
     'skipped symbol file 3: it is not little-endian',
     'no symbol file for libapp.so',
   ]);
-  assert.deepEqual(counters, {frame_without_build_id: 1, frame_without_binary: 1});
+  assert.deepEqual(counters, {frame_without_build_id: 1, frame_without_binary: 1, symbol_file_skipped: 3});
 });
 
 test('a binary of gigabytes is read only in small parts', async () => {

@@ -29,3 +29,9 @@ export function longTrace(bytes, sliceName = 'a slice of a long trace') {
   });
   return Buffer.concat([trace({process_tree: {processes: {pid: 7, ppid: 1, cmdline: 'long'}}}), ...bundles]);
 }
+
+/** The sample, after the end of a slice that began before the recording. */
+export const WITH_STRAY_END = Buffer.concat([
+  trace({timestamp: 5, trusted_packet_sequence_id: 999, track_event: {type: 'TYPE_SLICE_END'}}),
+  SAMPLE,
+]);

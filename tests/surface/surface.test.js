@@ -6,6 +6,7 @@ import {once} from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import {test} from 'node:test';
+import {COMMON_FLAGS} from '../../js/cli/common-flags.js';
 import {CLI, cli, ROOT, tempFile} from '../support/run.js';
 import {longTrace, SAMPLE, SAMPLE_PATH} from '../support/traces.js';
 import {askWorker, openPage, workerAfter} from '../support/worker.js';
@@ -62,13 +63,15 @@ test('the types are as recorded', () => {
 
 test('the modes, operands and flags are as recorded', async () => {
   const folder = path.join(ROOT, 'js/cli/commands');
-  const lines = [];
+  const linesOf = (flags) =>
+    Object.entries(flags).map(
+      ([name, {short, value, multiple}]) =>
+        `  ${[`--${name}`, short && `-${short}`, value, multiple && '...'].filter(Boolean).join(' ')}`,
+    );
+  const lines = ['each mode that has IN', ...linesOf(COMMON_FLAGS)];
   for (const file of fs.readdirSync(folder).sort()) {
     const {operands, flags} = (await import(path.join(folder, file))).command;
-    lines.push(`${path.basename(file, '.js')} ${operands}`);
-    for (const [name, {short, value, multiple}] of Object.entries(flags)) {
-      lines.push(`  ${[`--${name}`, short && `-${short}`, value, multiple && '...'].filter(Boolean).join(' ')}`);
-    }
+    lines.push(`${path.basename(file, '.js')} ${operands}`, ...linesOf(flags));
   }
   assertRecorded('cli.txt', lines);
 });

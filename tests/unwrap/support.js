@@ -17,10 +17,13 @@ export const packets = (count, first = 1) =>
 export const FIRST = Buffer.concat(packets(3));
 export const SECOND = Buffer.concat(packets(2, 10));
 
-export async function assertUnwraps(input, expected, warnings = []) {
+export async function assertUnwraps(input, expected, findings = []) {
   const {output, report, error} = await runEverywhere(input, MODE);
   assert.equal(error, undefined);
-  assert.deepEqual(report.warnings, warnings);
+  assert.deepEqual(
+    report.findings.map(({text}) => text),
+    findings,
+  );
   assert.ok(output.equals(expected), `${output.length} bytes came out, for ${expected.length}`);
 }
 

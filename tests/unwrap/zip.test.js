@@ -57,11 +57,11 @@ test('a further trace that cannot be joined is warned of', async () => {
   await assertRefused(zipOf({'a.json': '{"traceEvents":[]}', b: FIRST}), /a JSON trace/);
 });
 
-test('many other files give few warnings', async () => {
+test('many other files give few notes, and no warning', async () => {
   const notes = Array.from({length: 100}, (_, index) => [`${index}.txt`, 'note']);
   const {output, report} = await runWasm(zip([...notes, ['trace', FIRST]]), MODE);
   assert.deepEqual(output, FIRST);
-  assert.deepEqual([report.warnings.length, report.counters], [9, {skipped_zip_entry: 92}]);
+  assert.deepEqual([report.warnings, report.notes.length, report.counters], [[], 9, {skipped_zip_entry: 100}]);
 });
 
 test('a name stays one line of text', () =>

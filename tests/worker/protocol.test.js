@@ -118,6 +118,22 @@ test('truncation keeps the end that was asked for, within 140 MiB', async () => 
   assert.ok(timesOf(end).at(-1) > timesOf(start).at(-1));
 });
 
+test('a strict request gets a result for a whole trace, and only an error for one that is cut short', async () => {
+  for (const [request, result] of [
+    [download(SAMPLE, 'json'), 'downloadFile'],
+    [legacy(SAMPLE), 'openTraceInLegacy'],
+    [{kind: 'ConvertTraceToPprof', trace: SAMPLE, pid: 4200}, 'downloadFile'],
+  ]) {
+    const messages = await askWorker(page, [
+      {...request, strict: true},
+      {...request, strict: true, trace: SAMPLE.subarray(0, -1)},
+    ]);
+    const outcomes = messages.filter(({buffer, error}) => buffer || error);
+    assert.deepEqual([...new Set(outcomes.map(({kind}) => kind))], [result, 'error']);
+    assert.match(outcomes.at(-1).error.message, /^strict mode allows no loss or damage: the trace is cut short/);
+  }
+});
+
 test('a big trace gives what Node gives, with or without a second Worker for the Blobs', async () => {
   const {output} = await runWasm(HUGE, {mode: 'systrace'});
   const expected = createHash('sha256').update(output).digest('hex');

@@ -5,6 +5,7 @@ import {chunksOf} from '../../core/sources.js';
 import {startJob} from '../../node/host.js';
 import {ioError} from '../../node/io-error.js';
 import {printOutput} from '../output.js';
+import {acceptReport} from '../report.js';
 import {inputNamed} from '../run.js';
 import {printReport, ProgressBar} from '../terminal.js';
 
@@ -12,7 +13,7 @@ import {printReport, ProgressBar} from '../terminal.js';
 
 /**
  * @typedef {{count: number, line: number, column: number, cause: string, example: string}} Problem
- * @typedef {{counts: Record<string, number>, problems: Record<string, Problem>, refusal?: Problem}} Findings
+ * @typedef {{counts: Record<string, number>, problems: Record<string, Problem>, refusal?: Problem}} Verdict
  */
 
 /**
@@ -42,7 +43,7 @@ function rereadable(input) {
 /**
  * Checks the input, or if it is not JSON, what `json` makes of it.
  * @param {Input} input @param {{memory?: string}} options @param {Hooks} hooks
- * @returns {Promise<Report & Findings>}
+ * @returns {Promise<Report & Verdict>}
  */
 async function check(input, options, {signal, onProgress}) {
   /** @param {Input} json @param {Hooks} hooks @returns {Promise<any>} */
@@ -83,7 +84,7 @@ const linesOf = (title, {count, line, column, cause, example}) => [
   ...(example ? [`  ${example}`] : []),
 ];
 
-/** @param {Report & Findings} report */
+/** @param {Report & Verdict} report */
 function describe({inputFormat, counts, problems, refusal}) {
   const warnings = totalOf(problems);
   const words = (/** @type {string} */ name) => name.replace(/[A-Z]/g, ' $&').toLowerCase();
@@ -122,7 +123,7 @@ export const command = {
     };
     const lines = json ? [JSON.stringify(result)] : describe(report).map(printable);
     await printOutput(`${lines.join('\n')}\n`);
-    printReport(report);
+    printReport(await acceptReport(report));
     return refusal ? 1 : 0;
   },
 };

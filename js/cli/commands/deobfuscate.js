@@ -2,6 +2,7 @@ import {finishJob, unlessAborted} from '../../core/job.js';
 import {startJob} from '../../node/host.js';
 import {UsageError} from '../command.js';
 import {openOutput, wouldReplace} from '../output.js';
+import {acceptReport} from '../report.js';
 import {MAP_FLAGS, openMaps, refuseToReplaceTrace} from '../symbol-files.js';
 import {printReport} from '../terminal.js';
 
@@ -21,6 +22,7 @@ export const command = {
       const options = {mode: 'deobfuscate', proguardMaps: maps.option};
       const job = startJob(new Uint8Array(), options, {module: 'traceconv_tools', ask: maps.read, signal});
       const report = await finishJob(job, ({bytes}) => unlessAborted(output.write(bytes), signal));
+      await acceptReport(report);
       await unlessAborted(output.commit(), signal);
       printReport(report);
     } finally {

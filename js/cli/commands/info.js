@@ -1,4 +1,5 @@
 import {traceInfoOf} from '../../core/trace-info.js';
+import {common} from '../common-flags.js';
 import {infoText} from '../info-text.js';
 import {printOutput} from '../output.js';
 import {runWithProgress} from '../run.js';
@@ -10,6 +11,6 @@ export const command = {
   flags: {json: {help: 'print all of it, as JSON'}},
   async run([inputName], {json}, signal) {
     const info = traceInfoOf(await runWithProgress(inputName, {mode: 'info'}, {signal}));
-    await printOutput(json ? `${JSON.stringify(info, null, 2)}\n` : infoText(info));
+    await printOutput(json ? `${JSON.stringify(info, null, 2)}\n` : infoText(info, common));
   },
 };

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/limits.h"
+#include "base/words.h"
 #include "fields.h"
 
 // Those that the pipeline declares, ending with a NULL name: see tools/list-anomalies.js.
@@ -98,22 +99,16 @@ void tc_stat_rows_read_ftrace_stats(tc_stat_rows *self, tc_str ftrace_stats) {
   }
 }
 
-static bool is_among(const char *name, const char *const *names) {
-  while (*names && strcmp(*names, name) != 0) names++;
-  return *names != NULL;
+static const char *severity_of(const tc_anomaly *anomaly) {
+  // What the recorder lost. Any other loss is damage.
+  static const char RECORDER_LOSSES[] =
+      "ftrace_lost_events ftrace_overrun packet_loss packet_without_state heap_dump_gap sched_switch_missed";
+  if (anomaly->severity != TC_LOSS) return "notice";
+  return tc_is_among(tc_str_of(anomaly->name), RECORDER_LOSSES) ? "data_loss" : "error";
 }
 
 static void set_anomaly(tc_stat_rows *self, const tc_anomaly *anomaly, uint64_t count) {
-  // What the recorder lost, and what any sound trace may have. All else is damage.
-  static const char *const LOSSES[] = {
-      "ftrace_lost_events", "ftrace_overrun",      "packet_loss", "packet_without_state",
-      "heap_dump_gap",      "sched_switch_missed", NULL};
-  static const char *const USUAL[] = {"further_warnings", "ftrace_before_start", "sched_before_first_switch",
-                                      "end_without_begin", NULL};
-  const char *severity = is_among(anomaly->name, LOSSES)  ? "data_loss"
-                         : is_among(anomaly->name, USUAL) ? "notice"
-                                                          : "error";
-  set_stat(self, &(figure){0, anomaly->name, severity, anomaly->text}, TC_NULL, "analysis", count);
+  set_stat(self, &(figure){0, anomaly->name, severity_of(anomaly), anomaly->text}, TC_NULL, "analysis", count);
 }
 
 void tc_stat_rows_finish(tc_stat_rows *self) {
@@ -122,6 +117,7 @@ void tc_stat_rows_finish(tc_stat_rows *self) {
   for (size_t kind = 0; kind < ctx->count_kinds; kind++)
     set_anomaly(self, ctx->counts[kind].anomaly, ctx->counts[kind].count);
   for (size_t index = 0; index < ctx->warning_count; index++) {
-    set_stat(self, &(figure){0, "import_warning", "error", ctx->warnings[index]}, (int64_t)index, "analysis", 1);
+    figure sentence = {0, "import_warning", severity_of(ctx->warning_kinds[index]), ctx->warnings[index]};
+    set_stat(self, &sentence, (int64_t)index, "analysis", 1);
   }
 }

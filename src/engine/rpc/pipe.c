@@ -6,6 +6,7 @@
 #include "engine/rpc/batch.h"
 #include "engine/rpc/metrics.h"
 #include "engine/rpc/query.h"
+#include "job/findings.h"
 #include "wire/cold.h"
 #include "wire/encode.h"
 
@@ -31,6 +32,7 @@ struct tc_pipe {
   int64_t next_response_seq;
   // The method whose answer is not complete, or 0.
   int32_t method;
+  bool wants_report;
   tc_query *query;
   bool is_dead;
 };
@@ -103,11 +105,23 @@ static char *valid_text(tc_pipe *self, const char *text) {
   return text ? tc_valid_text(self->ctx, &self->arena, tc_str_of(text)) : NULL;
 }
 
+// NULL when out of memory.
+static char *report_text(tc_pipe *self) {
+  cJSON *report = cJSON_CreateObject();
+  tc_report_findings(tc_engine_tables(self->engine)->ctx, report);
+  char *printed = cJSON_PrintUnformatted(report);
+  char *text = valid_text(self, printed);
+  cJSON_free(printed);
+  cJSON_Delete(report);
+  return text;
+}
+
 static tc_pipe_state send_load_result(tc_pipe *self, const char *error) {
   Tc__Rpc__Message response = start_response(self);
   Tc__Rpc__AppendResult appended = TC__RPC__APPEND_RESULT__INIT;
   Tc__Rpc__FinalizeResult finalized = TC__RPC__FINALIZE_RESULT__INIT;
   appended.error = finalized.error = valid_text(self, error);
+  if (self->wants_report && !error && tc_engine_tables(self->engine)) finalized.report = report_text(self);
   appended.has_total_bytes_parsed = true;
   appended.total_bytes_parsed = (int64_t)tc_engine_appended_bytes(self->engine);
   if (self->method == METHOD(APPEND_TRACE_DATA)) response.append_result = &appended;
@@ -151,6 +165,7 @@ static tc_pipe_state send_no_result(tc_pipe *self, bool is_invalid) {
 
 static tc_pipe_state start_method(tc_pipe *self, const Tc__Rpc__Message *request) {
   const Tc__Rpc__ResetArgs *reset = request->reset_trace_processor_args;
+  self->wants_report = request->has_wants_report;
   switch (self->method = request->request) {
     case METHOD(APPEND_TRACE_DATA):
       if (!request->has_append_trace_data) return send_load_result(self, "The request has no append_trace_data");

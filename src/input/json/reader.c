@@ -14,8 +14,9 @@ static tc_location place_now(const tc_json_reader *self) { return tc_position_lo
 
 static tc_text_state fail(tc_json_reader *self, tc_status status, tc_location place, const char *cause) {
   if (self->survives_faults) {
-    tc_warn(self->ctx, "the JSON inside the trace was read only up to line %" PRIu64 ", column %" PRIu64 ": %s",
-            place.line, place.column, cause);
+    tc_tell(self->ctx, &TC_DAMAGED,
+            "the JSON inside the trace was read only up to line %" PRIu64 ", column %" PRIu64 ": %s", place.line,
+            place.column, cause);
     self->is_cut = true;
     return TC_TEXT_ENDED;
   }
@@ -197,8 +198,9 @@ static tc_text_state read_past_end(tc_json_reader *self, tc_text_item *item) {
     allow(self, "the file is cut short");
     tc_location place = place_now(self);
     if (!self->is_cut)
-      tc_warn(self->ctx, "the JSON is cut short at line %" PRIu64 ", column %" PRIu64 "; it was read up to there",
-              place.line, place.column);
+      tc_tell(self->ctx, &TC_CUT_SHORT,
+              "the JSON is cut short at line %" PRIu64 ", column %" PRIu64 "; it was read up to there", place.line,
+              place.column);
     self->is_cut = true;
   }
   if (self->task == SCALAR || is_large_child(self)) {

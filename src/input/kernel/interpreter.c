@@ -6,10 +6,12 @@
 #include "input/kernel/markers.h"
 
 static const tc_anomaly BEFORE_START = {"ftrace_before_start",
-                                        "kernel events from before the recording was fully running, dropped"};
-static const tc_anomaly NO_EMITTER = {
-    "sched_before_first_switch", "scheduling events from before the running task of their CPU is known, not shown"};
-static const tc_anomaly UNKNOWN_EVENT = {"unknown_ftrace_event", "kernel events of an unknown kind, dropped"};
+                                        "kernel events from before the recording was fully running, dropped", TC_NOTE};
+static const tc_anomaly NO_EMITTER = {"sched_before_first_switch",
+                                      "scheduling events from before the running task of their CPU is known, not shown",
+                                      TC_NOTE};
+static const tc_anomaly UNKNOWN_EVENT = {"unknown_ftrace_event", "kernel events of an unknown kind, dropped",
+                                         TC_CAVEAT};
 
 enum { CLONE_THREAD = 0x10000, F2FS_PHASE_FINISH_BLOCK_OPS = 1 };
 

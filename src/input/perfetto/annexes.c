@@ -8,8 +8,8 @@
 #include "input/perfetto/timed.h"
 #include "wire/cold.h"
 
-static const tc_anomaly OLD_CHROME_EVENTS = {"chrome_trace_events",
-                                             "events in Chrome's format of before 2019, dropped"};
+static const tc_anomaly OLD_CHROME_EVENTS = {"chrome_trace_events", "events in Chrome's format of before 2019, dropped",
+                                             TC_CAVEAT};
 
 // The two fields of every map entry.
 enum { KEY_FIELD = 1, VALUE_FIELD = 2 };

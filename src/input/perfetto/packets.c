@@ -12,6 +12,7 @@ static const tc_anomaly DAMAGED_COMPRESSED = {"damaged_compressed_packet",
 static const tc_anomaly DEEP_COMPRESSED = {"compressed_packet_too_deep",
                                            "compressed packets nested past the limit, skipped"};
 static const tc_anomaly SURPLUS_PAYLOAD = {"surplus_payload", "payloads past the eighth of a packet, skipped"};
+static const tc_anomaly HUGE_PACKET = {"packet_too_big", "packets past the size limit, at which reading stopped"};
 
 enum { STATE_CLEARED_FLAG = 1, NEEDS_STATE_FLAG = 2 };
 enum { PAUSE_AFTER_BYTES = 1 << 20, COST_OF_A_PACKET_BYTES = 16 };
@@ -80,20 +81,28 @@ bool tc_packet_parse(tc_ctx *ctx, tc_str bytes, tc_packet *packet) {
   return tc_cursor_is_done(&cursor);
 }
 
-static void warn_of_damage(tc_packets *packets, const char *what) {
-  if (!packets->last_good_end) return;
-  tc_warn(packets->ctx, "%s: the last good packet before that ends at byte %" PRIu64 "%s", what, packets->last_good_end,
-          tc_input_wrapping(packets->input, 0) ? " of the decompressed data" : "");
+static const char *where_offsets_count(const tc_packets *packets) {
+  return tc_input_wrapping(packets->input, 0) ? " of the decompressed data" : "";
 }
+
+#define LAST_GOOD_PACKET ": the last good packet before that ends at byte %" PRIu64 "%s"
 
 static void skip_damaged(tc_packets *packets, const tc_anomaly *anomaly) {
   tc_count(packets->ctx, anomaly);
-  if (!packets->has_warned) warn_of_damage(packets, "the trace has a damaged packet");
+  if (!packets->has_warned && packets->last_good_end) {
+    tc_explain(packets->ctx, anomaly, "the trace has a damaged packet" LAST_GOOD_PACKET, packets->last_good_end,
+               where_offsets_count(packets));
+  }
   packets->has_warned = true;
 }
 
-static tc_packets_state finish(tc_packets *packets, const char *damage) {
-  if (damage) warn_of_damage(packets, damage);
+// `damage` is NULL for a whole trace.
+static tc_packets_state finish(tc_packets *packets, const tc_anomaly *damage) {
+  if (damage && packets->last_good_end) {
+    const char *what = damage == &TC_CUT_SHORT ? "cut short" : "damaged, and the rest of it is left out";
+    tc_tell(packets->ctx, damage, "the trace is %s" LAST_GOOD_PACKET, what, packets->last_good_end,
+            where_offsets_count(packets));
+  }
   if (!packets->last_good_end) tc_input_refuse(packets->input);
   packets->has_ended = true;
   return TC_PACKETS_ENDED;
@@ -108,19 +117,19 @@ static bool may_become_field(tc_packets *packets, tc_str start) {
   if (tag < 8 || tag > UINT32_MAX || (type > TC_WIRE_BYTES && type != TC_WIRE_FIXED32)) return false;
   if (type != TC_WIRE_BYTES || !tc_cursor_varint(&cursor, &size)) return tc_cursor_left(&cursor) < TC_MAX_VARINT_BYTES;
   if (size <= TC_MAX_PACKET_BYTES) return true;
-  tc_warn(packets->ctx, "a packet claims %" PRIu64 " bytes, past the limit of %d MiB", size, TC_MAX_PACKET_BYTES >> 20);
+  tc_tell(packets->ctx, &HUGE_PACKET, "a packet claims %" PRIu64 " bytes, past the limit of %d MiB", size,
+          TC_MAX_PACKET_BYTES >> 20);
   return false;
 }
 
 // Called when the window does not start with a whole field.
 static tc_packets_state refill(tc_packets *packets) {
   tc_str rest = tc_input_window(packets->input);
-  if (!may_become_field(packets, rest)) return finish(packets, "the trace is damaged, and the rest of it is left out");
+  if (!may_become_field(packets, rest)) return finish(packets, &TC_DAMAGED);
   switch (tc_input_fill(packets->input)) {
     case TC_INPUT_READY: return TC_PACKETS_PAUSE;
     case TC_INPUT_STARVED: return TC_PACKETS_STARVED;
-    default:
-      return finish(packets, rest.size || tc_input_is_incomplete(packets->input) ? "the trace is cut short" : NULL);
+    default: return finish(packets, rest.size || tc_input_is_incomplete(packets->input) ? &TC_CUT_SHORT : NULL);
   }
 }
 

@@ -6,6 +6,7 @@
 
 static const tc_anomaly REPEATED_MEMBER = {
     "json_member_repeated", "top-level members of the page's JSON that an earlier one has the key of, left out"};
+static const tc_anomaly NO_EVENTS = {"no_events", "inputs that hold no events", TC_CAVEAT};
 
 typedef struct {
   tc_text_input input;
@@ -89,7 +90,7 @@ static void finish(text_decoder *self) {
                        : NULL;
   if (domain) tc_buf_put(domain, tc_buf_view(&self->clock_domain));
   if (!self->input.is_json_file && !self->input.has_line_event && !trace->lanes[TC_LANE_EVENTS]->count)
-    tc_warn(trace->ctx, "the systrace has no events");
+    tc_tell(trace->ctx, &NO_EVENTS, "the systrace has no events");
 }
 
 static tc_step step(void *state) {

@@ -5,6 +5,8 @@
 #include "input/systrace/html.h"
 #include "input/systrace/reader.h"
 
+static const tc_anomaly TEXT_ABOVE = {"text_above_json", "banners above the JSON, skipped", TC_CAVEAT};
+
 // The readers see no more than this at once, beyond the longest line, which bounds a step and the size of a part.
 enum { PAUSE_BYTES = 256 << 10, VIEW_BYTES = TC_MAX_LINE_BYTES + PAUSE_BYTES };
 
@@ -69,7 +71,8 @@ static void skip_json_banner(tc_text_reader *self) {
   }
   self->position.offset = size;
   tc_input_consume(self->input, size);
-  tc_warn(self->ctx, "the JSON starts on line %d; the text above it was skipped", (int)self->position.line);
+  tc_tell(self->ctx, &TEXT_ABOVE, "the JSON starts on line %d; the text above it was skipped",
+          (int)self->position.line);
 }
 
 static void start_file(tc_text_reader *self) {
@@ -161,12 +164,12 @@ static tc_text_state read_window(tc_text_reader *self, tc_text_item *item) {
   }
   bool is_last_line = state == TC_TEXT_LINE && self->section == LINES && !self->is_page && is_last && !view.size;
   if (is_last_line && window.data[window.size - 1] != '\n') {
-    tc_warn(self->ctx, "the last line has no line end, so the file may be cut short");
+    tc_tell(self->ctx, &TC_CUT_SHORT, "the last line has no line end, so the file may be cut short");
   }
   tc_input_consume(self->input, offered - view.size);
   if (is_script) self->html.known -= offered - view.size;
   if (state == TC_TEXT_ENDED) {
-    if (is_page_cut) tc_warn(self->ctx, "the page is cut short; it was read up to there");
+    if (is_page_cut) tc_tell(self->ctx, &TC_CUT_SHORT, "the page is cut short; it was read up to there");
     end_section(self);
     return GO_ON;
   }

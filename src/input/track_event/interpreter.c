@@ -9,7 +9,7 @@
 
 static const tc_anomaly BROKEN_TRACK = {"track_ancestry",
                                         "events on tracks whose parents form a loop or are over 100 deep, dropped"};
-static const tc_anomaly UNKNOWN_TYPE = {"unknown_event_type", "track events of an unknown type, dropped"};
+static const tc_anomaly UNKNOWN_TYPE = {"unknown_event_type", "track events of an unknown type, dropped", TC_CAVEAT};
 static const tc_anomaly WRONG_TRACK = {
     "event_on_wrong_track", "track events without the thread, process or kind of track that they need, dropped"};
 static const tc_anomaly BAD_VALUE = {"bad_counter_value",

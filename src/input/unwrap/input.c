@@ -99,9 +99,10 @@ static tc_input_state fill_stage(tc_input *input, size_t index) {
   if (is_stuck) state = TC_LAYER_CUT_SHORT;
   if (state == TC_LAYER_CUT_SHORT || state == TC_LAYER_DAMAGED) {
     input->is_incomplete = true;
-    tc_warn(input->ctx, "the %s data is %s; %" PRIu64 " bytes of its content could be read",
-            tc_format_name(into->wrapping), state == TC_LAYER_CUT_SHORT ? "cut short" : "damaged",
-            into->dropped + into->bytes.size);
+    bool is_cut = state == TC_LAYER_CUT_SHORT;
+    tc_tell(input->ctx, is_cut ? &TC_CUT_SHORT : &TC_DAMAGED,
+            "the %s data is %s; %" PRIu64 " bytes of its content could be read", tc_format_name(into->wrapping),
+            is_cut ? "cut short" : "damaged", into->dropped + into->bytes.size);
   }
   into->has_ended = state != TC_LAYER_GOING && state != TC_LAYER_BUSY;
   return TC_INPUT_READY;

@@ -4,7 +4,9 @@
 
 #include "input/unwrap/zip.h"
 
-static const tc_anomaly SKIPPED_ENTRY = {"skipped_zip_entry", "further files in the zip archive, skipped"};
+static const tc_anomaly SKIPPED_ENTRY = {"skipped_zip_entry", "further files in the zip archive, skipped", TC_NOTE};
+static const tc_anomaly UNREADABLE_ENTRY = {"unreadable_zip_entry",
+                                            "further files in the zip archive that cannot be read, skipped"};
 
 enum { ENTRY_CHUNK_BYTES = 2 * TC_SNIFF_BYTES, MAX_NAMED_ENTRIES = 8, REASON_BYTES = 2 * TC_ZIP_NAME_BYTES };
 
@@ -43,10 +45,11 @@ static void skip_entry(zip_layer *layer, const char *what) {
   close_entry(layer);
   const char *name = layer->zip.name;
   if (what || !layer->reason[0]) snprintf(layer->reason, REASON_BYTES, "\"%s\" is %s", name, what ? what : "not one");
+  const tc_anomaly *anomaly = what ? &UNREADABLE_ENTRY : &SKIPPED_ENTRY;
   if (layer->named_entries++ < (what ? 2 * MAX_NAMED_ENTRIES : MAX_NAMED_ENTRIES)) {
-    tc_warn(layer->ctx, "skipped \"%s\" in the zip archive, which is %s", name, what ? what : "not a trace");
+    tc_tell(layer->ctx, anomaly, "skipped \"%s\" in the zip archive, which is %s", name, what ? what : "not a trace");
   } else {
-    tc_count(layer->ctx, &SKIPPED_ENTRY);
+    tc_count(layer->ctx, anomaly);
   }
 }
 

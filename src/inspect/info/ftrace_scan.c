@@ -1,7 +1,7 @@
 #include "inspect/info/ftrace_scan.h"
 
 static const tc_anomaly EARLY_EVENT = {"ftrace_before_start",
-                                       "kernel events from before tracing started, which a conversion drops"};
+                                       "kernel events from before tracing started, which a conversion drops", TC_NOTE};
 
 enum { MAX_DESCRIBED_EVENTS = 1 << 16, HELD_TIMES = 1 << 18 };
 

@@ -7,7 +7,8 @@
 #include "base/json_text.h"
 #include "base/numbers.h"
 
-static const tc_anomaly UNLISTED_PROCESS = {"unlisted_process", "mentions of processes past the limit, not listed"};
+static const tc_anomaly UNLISTED_PROCESS = {"unlisted_process", "mentions of processes past the limit, not listed",
+                                            TC_CAVEAT};
 
 enum { MAX_NAME_BYTES = 256, MAX_TALLIES = 1 << 14, MAX_PROCESSES = 1 << 16, MAX_NAMES = 4 * MAX_PROCESSES };
 

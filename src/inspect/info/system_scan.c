@@ -4,7 +4,8 @@
 #include "fields.h"
 #include "input/perfetto/chrome_types.h"
 
-static const tc_anomaly OVERWRITTEN = {"chunks_overwritten", "chunks of the trace that its ring buffer overwrote"};
+static const tc_anomaly OVERWRITTEN = {"chunks_overwritten", "chunks of the trace that its ring buffer overwrote",
+                                       TC_CAVEAT};
 static const tc_anomaly DISCARDED = {"chunks_discarded", "chunks of the trace that a full buffer discarded"};
 static const tc_anomaly WRITER_LOSS = {"writer_packet_loss", "times that a data source had to drop packets"};
 

@@ -5,6 +5,8 @@
 #include "profile/symbols/symbolizer.h"
 #include "wire/encode.h"
 
+static const tc_anomaly NO_CALLSTACKS = {"no_callstacks", "traces without callstacks to symbolize", TC_CAVEAT};
+
 // A module with more goes on in another packet.
 enum { AMPLE_PACKET_BYTES = 4 << 20 };
 
@@ -92,7 +94,7 @@ static tc_step step(void *state) {
   tc_step next = self->stage == READ_TRACE ? tc_profiles_step(self->profiles) : tc_symbolizer_step(self->symbolizer);
   if (next != TC_STEP_DONE) return next;
   if (self->stage == READ_TRACE && !tc_stacks_frame_count(&self->profiles->stacks)) {
-    tc_warn(self->env->ctx, "the trace holds no callstacks to symbolize");
+    tc_tell(self->env->ctx, &NO_CALLSTACKS, "the trace holds no callstacks to symbolize");
   }
   self->stage++;
   return TC_STEP_BUSY;

@@ -55,7 +55,8 @@ static bool plan_events(void *self, tc_replay_plan *plan) {
 
 static bool plan_portable(void *self, tc_replay_plan *plan) {
   json_file *file = self;
-  static const tc_anomaly NO_FORM = {"not_portable", "kernel events that portable JSON has no form for, left out"};
+  static const tc_anomaly NO_FORM = {"not_portable", "kernel events that portable JSON has no form for, left out",
+                                     TC_CAVEAT};
   plan->lane = TC_LANE_SYSTEM;
   plan->sink = tc_json_sink(file->events);
   plan->wants = (tc_wants){.markers = true, .derived = TC_DERIVE_RUNS | TC_DERIVE_CPU_FREQUENCY, .underived = &NO_FORM};

@@ -2,12 +2,14 @@
 
 #include "output/systrace/lines.h"
 
+static const tc_anomaly NO_KERNEL_EVENTS = {"no_kernel_events", "traces without kernel events", TC_CAVEAT};
+
 static void *create(const tc_consumer_setup *setup) {
-  static const tc_anomaly NOT_KERNEL = {"not_systrace", "track events, which only JSON can hold, left out"};
+  static const tc_anomaly NOT_KERNEL = {"not_systrace", "track events, which only JSON can hold, left out", TC_CAVEAT};
   tc_trace *trace = setup->trace;
   tc_count_many(trace->ctx, &NOT_KERNEL, trace->unstored_events);
   if (!trace->has_kernel_events)
-    tc_warn(trace->ctx, "the trace has no kernel events, so its systrace is only a header");
+    tc_tell(trace->ctx, &NO_KERNEL_EVENTS, "the trace has no kernel events, so its systrace is only a header");
   return tc_systrace_writer_create(trace, setup->out, false);
 }
 

@@ -9,6 +9,9 @@
 #include "profile/text.h"
 #include "wire/encode.h"
 
+static const tc_anomaly EMPTY_MAP = {"map_without_class", "maps without a class", TC_CAVEAT};
+static const tc_anomaly INCOMPLETE_MAP = {"map_incomplete", "maps that are cut short, used as far as they go"};
+
 enum { BYTES_PER_STEP = 256 << 10 };
 
 typedef struct {
@@ -182,8 +185,9 @@ static bool read_line(tc_proguard *maps, tc_str line, tc_proguard_event *event) 
 static tc_proguard_event end_map(tc_proguard *maps) {
   tc_ctx *ctx = maps->env->ctx;
   const char *name = tc_text_member(maps->map, "name");
-  if (!maps->obfuscated_classes.strings.count) tc_warn(ctx, "%s holds no class", name);
-  if (maps->file.text && tc_input_is_incomplete(maps->file.text)) tc_warn(ctx, "%s is incomplete", name);
+  if (!maps->obfuscated_classes.strings.count) tc_tell(ctx, &EMPTY_MAP, "%s holds no class", name);
+  if (maps->file.text && tc_input_is_incomplete(maps->file.text))
+    tc_tell(ctx, &INCOMPLETE_MAP, "%s is incomplete", name);
   tc_proguard_event event = {.kind = TC_PROGUARD_END_OF_MAP,
                              .package = tc_str_of(tc_text_member(maps->map, "packageName"))};
   tc_pool_free(ctx, &maps->obfuscated_classes);

@@ -3,10 +3,14 @@
 #include "profile/text.h"
 
 static const tc_anomaly NO_BUILD_ID = {"frame_without_build_id",
-                                       "frames not symbolized, as their mapping has no build id"};
-static const tc_anomaly NO_BINARY = {"frame_without_binary", "frames not symbolized, as no file has their build id"};
+                                       "frames not symbolized, as their mapping has no build id", TC_CAVEAT};
+static const tc_anomaly NO_BINARY = {"frame_without_binary", "frames not symbolized, as no file has their build id",
+                                     TC_CAVEAT};
 static const tc_anomaly NO_SYMBOL = {"frame_without_symbol",
-                                     "frames not symbolized, as their binary has no symbol there"};
+                                     "frames not symbolized, as their binary has no symbol there", TC_CAVEAT};
+static const tc_anomaly SKIPPED_FILE = {"symbol_file_skipped",
+                                        "symbol files that are broken or match no mapping, skipped", TC_CAVEAT};
+static const tc_anomaly LLVM_FAILED = {"llvm_symbolizer_failed", "binaries on which llvm-symbolizer failed", TC_CAVEAT};
 
 enum { FRAMES_PER_STEP = 1 << 14, ANSWER_BYTES_PER_STEP = 128 << 10 };
 // The subkeys of module_by_text.
@@ -171,7 +175,7 @@ static bool offer_binary(tc_symbolizer *self, const tc_binary *binary, tc_str pr
 static void judge_file(tc_symbolizer *self, const candidate *file, const tc_binary *binary) {
   tc_ctx *ctx = self->env->ctx;
   if (binary->problem) {
-    tc_warn(ctx, "skipped %s: %s", file->name, binary->problem);
+    tc_tell(ctx, &SKIPPED_FILE, "skipped %s: %s", file->name, binary->problem);
     return;
   }
   tc_str name = tc_text_after_last(tc_str_of(file->name), '/');
@@ -183,7 +187,7 @@ static void judge_file(tc_symbolizer *self, const candidate *file, const tc_bina
   if (is_used) return;
   uint32_t namesake = tc_map_get(&self->module_by_text, file_name_of(self, name), BY_FILE_NAME);
   if (file->is_chosen) {
-    tc_warn(ctx, "skipped %s: %s", file->name,
+    tc_tell(ctx, &SKIPPED_FILE, "skipped %s: %s", file->name,
             binary->format ? "no frame that lacks symbols has its build id" : "it is no ELF, Mach-O or Breakpad file");
   } else if (namesake) {
     self->modules.items[namesake - 1].namesake = file->name;
@@ -232,8 +236,8 @@ static tc_step report_missing(tc_symbolizer *self, const tc_module_work *work) {
   tc_count_many(ctx, &NO_BINARY, work->frames.count);
   if (work->namesake) {
     printed_build_id(self, tc_catalog_string(self->catalog, work->module.build_id));
-    tc_warn(ctx, "skipped %s: it lacks the build id %s of %.*s", work->namesake, tc_buf_c_string(&self->text),
-            TC_STR_ARG(path));
+    tc_explain(ctx, &NO_BINARY, "skipped %s: it lacks the build id %s of %.*s", work->namesake,
+               tc_buf_c_string(&self->text), TC_STR_ARG(path));
   }
   const size_t ample_bytes = 300;
   if (self->missing.size < ample_bytes) {
@@ -256,7 +260,7 @@ static tc_step start_table_search(tc_symbolizer *self, tc_module_work *work) {
 static tc_step start_module(tc_symbolizer *self) {
   tc_ctx *ctx = self->env->ctx;
   if (self->done == self->modules.count) {
-    if (self->missing.size) tc_warn(ctx, "no symbol file for %s", tc_buf_c_string(&self->missing));
+    if (self->missing.size) tc_explain(ctx, &NO_BINARY, "no symbol file for %s", tc_buf_c_string(&self->missing));
     return TC_STEP_DONE;
   }
   tc_module_work *work = &self->modules.items[self->done];
@@ -292,8 +296,8 @@ static bool take_answer_line(tc_symbolizer *self, const tc_module_work *work, tc
   } else {
     tc_str reason = text_of(item_of(answer, "Error"), "Message");
     if (!reason.size) reason = TC_STR("its output makes no sense");
-    tc_warn(self->env->ctx, "llvm-symbolizer failed on %s, so only its symbol table is used: %.*s", work->file_name,
-            TC_STR_ARG(reason));
+    tc_tell(self->env->ctx, &LLVM_FAILED, "llvm-symbolizer failed on %s, so only its symbol table is used: %.*s",
+            work->file_name, TC_STR_ARG(reason));
   }
   cJSON_Delete(answer);
   return is_answer;

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+static const tc_anomaly NOTHING_TO_EXCLUDE = {"nothing_to_exclude", "exclusions that match nothing", TC_CAVEAT};
+
 // What the items of a list may be. A number may be spelt as a string.
 enum { NUMBERS = 1, STRINGS = 2 };
 
@@ -106,7 +108,7 @@ static void apply_list(tc_selection *selection, const tc_trace *trace, const cJS
     if (selects) {
       tc_fail(trace->ctx, TC_NOTHING_SELECTED, "the cut selects nothing: %s", say_absent(words, item, types));
     } else {
-      tc_warn(trace->ctx, "there is nothing to exclude: %s", say_absent(words, item, types));
+      tc_tell(trace->ctx, &NOTHING_TO_EXCLUDE, "there is nothing to exclude: %s", say_absent(words, item, types));
     }
   }
 }

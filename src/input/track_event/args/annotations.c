@@ -4,7 +4,7 @@
 #include "input/track_event/args/walker.h"
 
 static const tc_anomaly UNKNOWN_TYPE = {"unknown_arg_type",
-                                        "args of a message type that the trace does not define, left out"};
+                                        "args of a message type that the trace does not define, left out", TC_CAVEAT};
 
 #define NESTED(name) PB_DebugAnnotation_NestedValue_##name
 

@@ -6,7 +6,8 @@
 static const tc_anomaly TOO_DEEP = {"args_too_deep",
                                     "args nested deeper than the limit of 128 levels, written as null"};
 static const tc_anomaly MISSING_ID = {"missing_interned_arg", "interned ids in args that were never defined, left out"};
-static const tc_anomaly UNKNOWN_FIELD = {"unknown_extension", "typed args that the trace does not describe, left out"};
+static const tc_anomaly UNKNOWN_FIELD = {"unknown_extension", "typed args that the trace does not describe, left out",
+                                         TC_CAVEAT};
 
 // References are mostly looked up in the order in which they were stored, so the next one fits. Any other search is a
 // detour, and after so many of those, searches are cut short to keep the time linear.
