@@ -23,6 +23,7 @@ NEEDS_engine/browser := engine dist/traceconv.js
 NEEDS_faults/cli := dist/traceconv.wasm
 NEEDS_faults/core := build/sanitized/faults
 NEEDS_fuzz := build/fuzz/fuzzer build/sanitized/traceconv-native
+NEEDS_helpers := $(CONVERTER)
 NEEDS_info := $(CONVERTER)
 NEEDS_install-ui := dist/traceconv_bundle.js
 NEEDS_layers := $(PACKAGES)

@@ -13,7 +13,7 @@ const USAGE = `Usage: node tools/compare-builds.js [OPTIONS] OLD NEW CORPUS
 OLD and NEW are checkouts in which make has run. Every file below CORPUS is an input.
 
   --only PATTERN     only the runs whose command line matches this regular expression
-  --new-flags FLAGS  added to NEW's conversions, such as "--threads 2"
+  --new-flags=FLAGS  added to NEW's conversions, such as "--threads 2"
   --memo FILE        keeps OLD's results, so that later comparisons need not run it`;
 
 const CUT = ['--from', '1ms', '--to', '1500ms'];

@@ -24,6 +24,7 @@ import {refuseLoss} from '../core/strict.js';
  * @property {boolean} [strict] Makes loss or damage an error with the code `DATA_LOSS`, at the end of the stream.
  * @property {number} [inputSize] The size of a stream, if known, so that it has progress.
  * @property {number | string} [memory] How much of the trace stays in memory before the rest goes to temporary storage.
+ * @property {number} [threads] How many Workers do the job. By default that follows the cores and the input's size.
  *
  * @typedef {ConvertSettings & Controls} ConvertOptions
  *

@@ -21,6 +21,7 @@ const FLAGS = {
   'exclude-category': {value: 'NAME', multiple: true, help: 'leave out events of this category (repeatable)'},
   'min-duration': {value: 'TIME', help: 'leave out the slices that are shorter than this'},
   memory: {value: 'SIZE', help: 'how much of the trace stays in memory before it spills to $TMPDIR (default 192M)'},
+  threads: {value: 'N', help: 'how many threads work on it (default: by the cores and the size of the input)'},
   'full-sort': {help: 'no effect: the output is always fully sorted'},
 };
 

@@ -1,18 +1,27 @@
 // Steps a job of the core, and does what each step asks.
 import {messageOf, TraceconvError} from './error.js';
+import {OutputQueue} from './output-queue.js';
 
+/** @import {Bytes, Helpers} from './helpers.js' */
 /** @import {Instance} from './instance.js' */
 /** @import {Hooks, Job, JobOptions, Source, Storage} from './types.js' */
 
 /** How long the core may run before the event loop gets a turn, to hear of a cancel. */
 const BREATHE_EVERY_MS = 25;
 const PROGRESS_EVERY_MS = 100;
+/** Besides its own tasks, the core may write this far ahead of a helper. */
+const MAX_QUEUED_CHUNKS_PER_HELPER = 6;
+/** What a conversion is likely to need, up to its usual budget. */
+const MEMORY_PER_INPUT_BYTE = 2;
+const MAX_FORESEEN_MEMORY_BYTES = 240 << 20;
 
 /**
  * @typedef {object} Platform
  * @property {Source} source
  * @property {() => Storage | Promise<Storage>} openStorage
  * @property {() => Promise<unknown>} breathe Lets the event loop run.
+ * @property {Helpers} helpers
+ * @property {number} cores How many Workers can run at once.
  */
 
 /** @param {Instance} core @param {JobOptions} options @returns {number} */
@@ -40,14 +49,19 @@ export function unlessAborted(work, signal) {
 
 /**
  * The bytes of an `output` event are a view of wasm memory: use or copy them before asking for the next event.
- * It closes the source and the storage however it ends.
+ * It closes the source, the storage and the helpers however it ends.
  * @param {Instance} core A fresh instance.
  * @param {JobOptions} options
  * @param {Platform} platform
  * @param {Hooks} hooks
  * @returns {Job}
  */
-export async function* runJob(core, options, {source, openStorage, breathe}, {ask, onProgress, signal}) {
+export async function* runJob(
+  core,
+  options,
+  {source, openStorage, breathe, helpers, cores},
+  {ask, onProgress, signal},
+) {
   /** @type {Storage | undefined} */
   let storage;
   /** @type {TraceconvError | undefined} */
@@ -69,16 +83,47 @@ export async function* runJob(core, options, {source, openStorage, breathe}, {as
   core.storageRead = (/** @type {number} */ offset, /** @type {any} */ room) =>
     succeeds(() => storage?.read(offset, room));
 
+  const queue = new OutputQueue(helpers);
+  /** The results that the core will ask for, oldest first. @type {Promise<Bytes>[]} */
+  const results = [];
+
   try {
-    const job = createJob(core, {...options, inputSize: source.size ?? options.inputSize});
+    const inputSize = source.size ?? options.inputSize;
+    core._grow_memory(Math.min(Number(inputSize ?? 0) * MEMORY_PER_INPUT_BYTE, MAX_FORESEEN_MEMORY_BYTES));
+    const job = createJob(core, {...options, inputSize, cores});
     /** @param {number} address @param {number} size */
     const view = (address, size) => core.HEAPU8.subarray(address >>> 0, (address >>> 0) + size);
+    const output = () => view(core._job_output(job), core._job_output_size(job));
     const message = () => JSON.parse(core.UTF8ToString(core._job_message(job) >>> 0));
+    /** @param {Uint8Array} answer */
+    const feed = (answer) => {
+      const address = core._job_room(job, answer.length);
+      if (!address) return;
+      view(address, answer.length).set(answer);
+      core._job_feed(job, answer.length);
+    };
     const totals = {inputBytes: 0, outputBytes: 0};
+
+    /** Passes on the chunks that are ready, and waits for more until only so many are left. @param {number} left */
+    async function* drain(left) {
+      while (queue.hasNext || queue.length > left) {
+        const bytes = await unlessAborted(queue.take(), signal);
+        totals.outputBytes += bytes.length;
+        yield /** @type {const} */ ({kind: 'output', bytes});
+        helpers.release(bytes);
+      }
+    }
+
     let breathedAt = performance.now();
     let reportedAt = breathedAt;
     for (;;) {
       signal?.throwIfAborted();
+      if (core._job_wanted_helpers(job) > helpers.count) {
+        const started = helpers.growTo(core._job_wanted_helpers(job));
+        // A caller who names a number of threads gets them. Others need not wait.
+        if (options.threads) await unlessAborted(started, signal);
+      }
+      core._job_offer_helper(job, helpers.hasIdle);
       switch (core.UTF8ToString(core._job_step(job))) {
         case 'needInput': {
           const address = core._job_room(job, source.chunkBytes);
@@ -96,42 +141,57 @@ export async function* runJob(core, options, {source, openStorage, breathe}, {as
           }
           break;
         case 'output': {
-          const bytes = view(core._job_output(job), core._job_output_size(job));
+          const bytes = output();
+          if (queue.length) {
+            queue.addText(bytes);
+            break;
+          }
           totals.outputBytes += bytes.length;
           yield {kind: 'output', bytes};
           break;
         }
-        case 'file':
-          yield {...message(), kind: 'file'};
-          break;
-        case 'ask': {
-          const answer = (await unlessAborted(ask?.(message()), signal)) ?? new Uint8Array();
-          const address = core._job_room(job, answer.length);
-          if (!address) break;
-          view(address, answer.length).set(answer);
-          core._job_feed(job, answer.length);
+        case 'task': {
+          const result = helpers.run(core._job_task_kind(job), output());
+          if (core._job_task_is_output(job)) queue.addResult(result);
+          else results.push(result);
           break;
         }
+        case 'needResult': {
+          const result = await unlessAborted(results.splice(0, 1)[0], signal);
+          feed(result);
+          helpers.release(result);
+          break;
+        }
+        case 'file':
+          yield* drain(0);
+          yield {...message(), kind: 'file'};
+          break;
+        case 'ask':
+          feed((await unlessAborted(ask?.(message()), signal)) ?? new Uint8Array());
+          break;
         case 'failed': {
           const {code, message: text, offset} = message();
           throw storageError ?? new TraceconvError(code, text, {offset});
         }
         case 'done':
+          yield* drain(0);
           onProgress?.({fraction: 1, ...totals});
-          return message();
+          return {...message(), outputBytes: totals.outputBytes};
       }
+      if (queue.length) yield* drain(MAX_QUEUED_CHUNKS_PER_HELPER * helpers.count);
       const now = performance.now();
       if (now - reportedAt > PROGRESS_EVERY_MS) {
         onProgress?.({fraction: core._job_progress(job), ...totals});
         reportedAt = now;
       }
-      if (now - breathedAt > BREATHE_EVERY_MS) {
+      // The answers of helpers arrive through the event loop too.
+      if (now - breathedAt > BREATHE_EVERY_MS || queue.length || results.length) {
         await breathe();
         breathedAt = performance.now();
       }
     }
   } finally {
-    await Promise.allSettled([storage, source].map(async (resource) => resource?.close?.()));
+    await Promise.allSettled([helpers, storage, source].map(async (resource) => resource?.close?.()));
   }
 }
 

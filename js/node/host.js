@@ -1,8 +1,11 @@
-// Runs jobs in Node, on the calling thread, a few milliseconds at a time.
+// Runs jobs in Node, on the calling thread, a few milliseconds at a time, with helper threads for big traces.
 import fs from 'node:fs';
+import os from 'node:os';
 import {setImmediate} from 'node:timers/promises';
+import {Worker} from 'node:worker_threads';
 import {assets} from '../core/assets.js';
 import {TraceconvError} from '../core/error.js';
+import {Helpers} from '../core/helpers.js';
 import {instantiate} from '../core/instance.js';
 import {runJob} from '../core/job.js';
 import {portableSource} from '../core/sources.js';
@@ -37,10 +40,34 @@ function compile(name) {
   return compiled;
 }
 
+/** @param {string} name */
+const glueUrlOf = (name) => new URL(`../../dist/${name}_glue.js`, import.meta.url).href;
+
+/** @param {string} name @returns {import('../core/helpers.js').StartHelper} */
+const helperStarter = (name) => (onMessage, onError) => {
+  // Some of the caller's flags, such as --input-type, would stop a thread from starting.
+  const settings = {workerData: {glueUrl: glueUrlOf(name)}, execArgv: []};
+  const thread = new Worker(new URL('./helper-thread.js', import.meta.url), settings);
+  let taskCount = 0;
+  thread.on('error', onError).on('exit', () => onError('it has ended'));
+  // Only a helper that owes an answer keeps the process alive, since a caller may drop a job without ending it.
+  thread.on('message', (message) => {
+    if (!--taskCount) thread.unref();
+    onMessage(message);
+  });
+  return {
+    post(message, transfer) {
+      if (!taskCount++) thread.ref();
+      thread.postMessage(message, transfer);
+    },
+    terminate: () => thread.terminate(),
+  };
+};
+
 /** @param {string} name A module of dist/, such as `traceconv`. */
 export async function loadInstance(name) {
   const compiled = compile(name);
-  const {default: glue} = await import(new URL(`../../dist/${name}_glue.js`, import.meta.url).href);
+  const {default: glue} = await import(glueUrlOf(name));
   return instantiate(glue, compiled);
 }
 
@@ -57,5 +84,13 @@ export async function* startJob(input, options, {module = 'traceconv', ...hooks}
     source.close?.();
     throw error;
   });
-  return yield* runJob(core, options, {source, openStorage: openTempStorage, breathe: setImmediate}, hooks);
+  const helpers = new Helpers(helperStarter(module), compile(module));
+  const platform = {
+    source,
+    openStorage: openTempStorage,
+    breathe: setImmediate,
+    helpers,
+    cores: os.availableParallelism(),
+  };
+  return yield* runJob(core, options, platform, hooks);
 }

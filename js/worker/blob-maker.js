@@ -1,38 +1,16 @@
-// Makes Blobs in a second Worker, which runs this same script. `new Blob` copies its bytes and waits for the browser,
-// which took a tenth of the time for 100 MB of ftrace.
-import {newWorker} from '../core/new-worker.js';
+import {BlobHelper} from './blob-helper.js';
 
-const HELPER_NAME = 'traceconv-blobs';
-
-export const isBlobHelper = self.name === HELPER_NAME;
-
-/** The helper's whole job. It gives each buffer back, so that its pages are used again. */
-export function serveBlobs() {
-  self.onmessage = ({data: bytes}) => postMessage({blob: new Blob([bytes]), bytes}, {transfer: [bytes.buffer]});
-  postMessage({});
-}
-
-/** Nothing, if a Trusted Types policy forbids it. */
-function startHelper() {
-  try {
-    return newWorker(self.location.href, {name: HELPER_NAME});
-  } catch {
-    return undefined;
-  }
-}
-
+/** Joins parts into one Blob. Each is made while the next is being filled. */
 export class BlobMaker {
-  #helper = startHelper();
-  /** The helper, once it has answered. @type {Worker | undefined} */
-  #readyHelper;
-  /** @type {Promise<{blob: Blob, bytes: Uint8Array<ArrayBuffer>}> | undefined} */
+  #helper;
+  /** @type {ReturnType<BlobHelper['makeBlob']> | undefined} */
   #pending;
   /** @type {Blob[]} */
   #parts = [];
 
-  constructor() {
-    // Until then, and for good on a page that allows no second Worker, Blobs are made here.
-    if (this.#helper) this.#helper.onmessage = () => (this.#readyHelper = this.#helper);
+  /** @param {boolean} isAlone */
+  constructor(isAlone) {
+    this.#helper = new BlobHelper(!isAlone);
   }
 
   /** Waits for the part that the helper has, and gives its buffer. */
@@ -45,22 +23,12 @@ export class BlobMaker {
 
   /** Takes the bytes, and gives a free buffer of their size. @param {Uint8Array<ArrayBuffer>} bytes */
   async swap(bytes) {
-    const helper = this.#readyHelper;
-    if (!helper) {
-      this.#parts.push(new Blob([bytes]));
-      return bytes;
-    }
-    const free = (await this.#collect()) ?? new Uint8Array(bytes.length);
-    this.#pending = new Promise((resolve, reject) => {
-      helper.onmessage = ({data}) => resolve(data);
-      helper.onerror = (event) => {
-        event.preventDefault();
-        reject(new Error(event.message));
-      };
-    });
+    const free = await this.#collect();
+    const isMadeHere = !this.#helper.isReady;
+    const size = bytes.length;
+    this.#pending = this.#helper.makeBlob(bytes);
     this.#pending.catch(() => {});
-    helper.postMessage(bytes, [bytes.buffer]);
-    return free;
+    return (isMadeHere ? await this.#collect() : free) ?? new Uint8Array(size);
   }
 
   /** All that was given, and then `rest`. @param {Uint8Array<ArrayBuffer>} rest */
@@ -77,6 +45,6 @@ export class BlobMaker {
   }
 
   close() {
-    this.#helper?.terminate();
+    this.#helper.close();
   }
 }

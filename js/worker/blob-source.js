@@ -1,3 +1,5 @@
+import {BlobHelper} from './blob-helper.js';
+
 /** @import {Source} from '../core/types.js' */
 
 /** A WORKERFS read costs about 1 ms whatever its size: it gives 250 MB/s at 1 MB, and 450 at 4 MB. */
@@ -9,7 +11,7 @@ const CHUNK_BYTES = 4 << 20;
 const MAX_MOUNTED_BYTES = 64 << 20;
 /** What fits Chromium's pipe from the browser process, which can so fill it while the core works. */
 const SLICE_BYTES = 2 << 20;
-const SLICES_AHEAD = 2;
+const SLICES_AHEAD = 4;
 
 const {port1: bin, port2: closedEnd} = new MessageChannel();
 closedEnd.close();
@@ -22,7 +24,7 @@ closedEnd.close();
 const discard = (buffer) => bin.postMessage(null, [buffer]);
 
 /** @param {import('../core/instance.js').Instance} core @param {Blob} blob @returns {Source} */
-function mountedSource({FS, WORKERFS}, blob) {
+export function mountedSource({FS, WORKERFS}, blob) {
   FS.mkdir('/input');
   FS.mount(WORKERFS, {blobs: [{name: 'trace', data: blob}]}, '/input');
   const file = FS.open('/input/trace', 'r');
@@ -32,12 +34,13 @@ function mountedSource({FS, WORKERFS}, blob) {
 /**
  * Reads slices ahead of the core, and frees each at once. (A BYOB stream would need no freeing, but in Chromium it can
  * hang on a Blob that is made of Blobs.)
- * @param {Blob} blob @returns {Source}
+ * @param {Blob} blob @param {boolean} hasHelper @returns {Source}
  */
-function slicedSource(blob) {
+function slicedSource(blob, hasHelper) {
+  const helper = new BlobHelper(hasHelper);
   let offset = 0;
   const startRead = () => {
-    const reading = blob.slice(offset, (offset += SLICE_BYTES)).arrayBuffer();
+    const reading = helper.read(blob.slice(offset, (offset += SLICE_BYTES)));
     // A job that ends early never awaits it.
     reading.catch(() => {});
     return reading;
@@ -54,9 +57,16 @@ function slicedSource(blob) {
       discard(buffer);
       return size;
     },
+    close: () => helper.close(),
   };
 }
 
-/** @param {import('../core/instance.js').Instance} core @param {Blob} blob @returns {Source} */
-export const blobSource = (core, blob) =>
-  blob.size > MAX_MOUNTED_BYTES ? slicedSource(blob) : mountedSource(core, blob);
+/**
+ * Starts reading a Blob at once, unless it is of a size that is better mounted. A small one has then arrived by the time
+ * that the core is ready.
+ * @param {Blob} blob @param {boolean} isAlone Whether no further Worker may be started.
+ */
+export function readEarly(blob, isAlone) {
+  if (blob.size > MAX_MOUNTED_BYTES) return slicedSource(blob, !isAlone);
+  return blob.size <= SLICE_BYTES * SLICES_AHEAD ? slicedSource(blob, false) : undefined;
+}

@@ -9,15 +9,15 @@ import {Result} from './result.js';
 /** The legacy viewer needs one string, and this is the longest that V8 can make. */
 const MAX_LEGACY_BYTES = 2 ** 29 - 24;
 
-/** @param {{trace: Blob, format: string, truncate?: string, strict?: boolean}} request @returns {PageJob} */
-function download({trace, format, truncate, strict}) {
+/** @param {{trace: Blob, format: string, truncate?: string, strict?: boolean, threads?: number}} request @returns {PageJob} */
+function download({trace, format, truncate, strict, threads}) {
   if (format !== 'json' && format !== 'systrace') throw new Error(`Unknown format: ${format}; use json or systrace`);
   return {
     name: `convert_${format}`,
     async run(onProgress) {
-      const result = new Result();
+      const result = new Result({isAlone: threads === 1});
       try {
-        const job = startJob(trace, {mode: format, truncate}, {onProgress});
+        const job = startJob(trace, {mode: format, truncate, threads}, {onProgress});
         const report = await finishJob(job, ({bytes}) => result.add(bytes));
         refuseLoss(report, strict);
         await result.post({kind: 'downloadFile', name: `trace.${format}`, report});
@@ -29,19 +29,22 @@ function download({trace, format, truncate, strict}) {
   };
 }
 
-/** @param {{trace: Blob, truncate?: string, strict?: boolean}} request @returns {PageJob} */
-function openInLegacy({trace, truncate, strict}) {
+/** @param {{trace: Blob, truncate?: string, strict?: boolean, threads?: number}} request @returns {PageJob} */
+function openInLegacy({trace, truncate, strict, threads}) {
   return {
     name: 'open_in_legacy',
     async run(onProgress) {
-      const result = new Result(Infinity);
-      const report = await finishJob(startJob(trace, {mode: 'json', truncate}, {onProgress}), async ({bytes}) => {
-        await result.add(bytes);
-        if (result.size <= MAX_LEGACY_BYTES) return;
-        throw new Error(
-          'The JSON is over 512 MB, too big for the legacy viewer: truncate the trace to its start or end',
-        );
-      });
+      const result = new Result({maxPlainBytes: Infinity});
+      const report = await finishJob(
+        startJob(trace, {mode: 'json', truncate, threads}, {onProgress}),
+        async ({bytes}) => {
+          await result.add(bytes);
+          if (result.size <= MAX_LEGACY_BYTES) return;
+          throw new Error(
+            'The JSON is over 512 MB, too big for the legacy viewer: truncate the trace to its start or end',
+          );
+        },
+      );
       refuseLoss(report, strict);
       await result.post({kind: 'openTraceInLegacy', report});
       return report;

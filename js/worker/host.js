@@ -1,9 +1,11 @@
 // Runs jobs inside the Worker.
 import glue from '#glue';
 import {messageOf, TraceconvError} from '../core/error.js';
+import {Helpers} from '../core/helpers.js';
 import {instantiate} from '../core/instance.js';
 import {runJob} from '../core/job.js';
-import {blobSource} from './blob-source.js';
+import {mountedSource, readEarly} from './blob-source.js';
+import {startHelper} from './helper.js';
 import {openBrowserStorage, sweepLeftovers} from './storage.js';
 
 /** @import {Hooks, Job, JobOptions, Source} from '../core/types.js' */
@@ -14,15 +16,24 @@ let compiled;
 /** Compiles once for all jobs; after a failure the next job tries again. @param {string} [url] */
 export function compileWasm(url = new URL('traceconv.wasm', self.location.href).href) {
   compiled ??= fetch(url)
-    .then(async (response) => {
+    .then((response) => {
       if (!response.ok) throw new Error(`HTTP status ${response.status}`);
-      return WebAssembly.compile(await response.arrayBuffer());
+      // Only the response itself lets the browser keep the optimised code for the next visit, but it must have the type.
+      const headers = {'content-type': 'application/wasm'};
+      const hasType = response.headers.get('content-type') === headers['content-type'];
+      return WebAssembly.compileStreaming(hasType ? response : new Response(response.body, {headers}));
     })
     .catch((cause) => {
       compiled = undefined;
       throw new TraceconvError('IO', `cannot load ${url}: ${messageOf(cause)}`, {cause});
     });
   return compiled;
+}
+
+/** @param {string} [url] */
+async function loadCore(url) {
+  const module = await compileWasm(url);
+  return {module, core: await instantiate(glue, module)};
 }
 
 const {port1, port2} = new MessageChannel();
@@ -42,8 +53,17 @@ const breathe = () =>
  * @returns {Job}
  */
 export async function* startJob(trace, options, {wasmUrl, ...hooks}) {
-  const core = await instantiate(glue, await compileWasm(wasmUrl));
+  // The input is read while the core compiles.
+  const early = trace instanceof Blob ? readEarly(trace, options.threads === 1) : undefined;
+  const {module, core} = await loadCore(wasmUrl).catch((error) => {
+    early?.close?.();
+    throw error;
+  });
   void sweepLeftovers();
-  const source = trace instanceof Blob ? blobSource(core, trace) : trace;
-  return yield* runJob(core, options, {source, openStorage: openBrowserStorage, breathe}, hooks);
+  const source = trace instanceof Blob ? (early ?? mountedSource(core, trace)) : trace;
+  const helpers = new Helpers(startHelper, module);
+  // One core goes to moving the bytes: in the browser's own process, and in the helpers that read and make Blobs.
+  const cores = Math.max(navigator.hardwareConcurrency - 1, 1);
+  const platform = {source, openStorage: openBrowserStorage, breathe, helpers, cores};
+  return yield* runJob(core, options, platform, hooks);
 }

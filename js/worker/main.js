@@ -1,8 +1,9 @@
 // The entry of dist/traceconv_bundle.js: queues a page's requests, and answers each in the page's dialect.
 import {summaryOf} from '../core/summary.js';
-import {isBlobHelper, serveBlobs} from './blob-maker.js';
+import {isBlobHelper, serveBlobs} from './blob-helper.js';
 import {CONVERSIONS} from './conversions.js';
 import {closeJob, openJob, postError, postStatus, settleDialect} from './dialect.js';
+import {isTaskHelper, serveAsTaskHelper} from './helper.js';
 import {compileWasm} from './host.js';
 import {PROFILES} from './pprof.js';
 import {serveSession} from './session.js';
@@ -58,4 +59,6 @@ function servePage() {
   self.addEventListener('unhandledrejection', (event) => postError(event.reason, 'PROMISE_REJ'));
 }
 
-(isBlobHelper ? serveBlobs : servePage)();
+if (isBlobHelper) serveBlobs();
+else if (isTaskHelper) serveAsTaskHelper();
+else servePage();

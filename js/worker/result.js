@@ -15,9 +15,12 @@ export class Result {
   #buffer = new Uint8Array(PART_BYTES);
   #filled = 0;
   #maxPlainBytes;
+  #isAlone;
   size = 0;
 
-  constructor(maxPlainBytes = MAX_PLAIN_BYTES) {
+  /** With `isAlone` it starts no Worker. */
+  constructor({maxPlainBytes = MAX_PLAIN_BYTES, isAlone = false} = {}) {
+    this.#isAlone = isAlone;
     this.#maxPlainBytes = maxPlainBytes;
   }
 
@@ -40,7 +43,7 @@ export class Result {
       this.#buffer = new Uint8Array(PART_BYTES);
       return;
     }
-    this.#blobs ??= new BlobMaker();
+    this.#blobs ??= new BlobMaker(this.#isAlone);
     for (const chunk of this.#chunks.splice(0)) this.#buffer = await this.#blobs.swap(chunk);
   }
 

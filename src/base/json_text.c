@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/numbers.h"
+#include "base/plain_copy.h"
 #include "base/words.h"
 
 // The length of the sequence that starts `text` or, if that is invalid, of the part that one U+FFFD stands for.
@@ -54,6 +55,7 @@ static uint8_t *print_escape(uint8_t *at, uint8_t byte) {
 }
 
 uint8_t *tc_json_print_escaped(uint8_t *at, tc_str text) {
+  if (TC_LIKELY(tc_copy_if_plain(at, text))) return at + text.size;
   for (;;) {
     size_t plain = tc_json_plain_length(text);
     at = tc_copy(at, text.data, plain);

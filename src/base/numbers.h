@@ -9,33 +9,35 @@ enum { TC_NUMBER_ROOM = 32 };
 // Copies a string literal, returning its end.
 #define TC_PRINT(at, literal) ((uint8_t *)memcpy(at, "" literal, sizeof(literal) - 1) + (sizeof(literal) - 1))
 
-// The eight decimal digits of a value below 10^8, one to a byte, the leading one lowest. Splitting all parts at once
-// by multiplication needs neither a loop nor a table.
-TC_INLINE uint64_t tc_eight_digits(uint32_t value) {
-  uint64_t high = value / 10000;
-  uint64_t fours = high | (uint64_t)(value - high * 10000) << 32;
-  uint64_t hundreds = (fours * 10486 >> 20) & 0x7f0000007fU;
-  uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-  uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000fU;
-  return tens | (twos - tens * 10) << 8;
+// By value: its three digits, the leading one in the lowest byte; and in the highest, how many are leading zeros.
+// Most numbers of a trace are small, and for those a look-up is a fifth of the instructions that arithmetic needs.
+extern const uint32_t tc_three_digits[1000];
+
+// Exactly three or six digits, of a value that fits them.
+TC_INLINE uint8_t *tc_print_three_digits(uint8_t *at, uint32_t value) {
+  return (uint8_t *)memcpy(at, &tc_three_digits[value], sizeof *tc_three_digits) + 3;
 }
 
-// Exactly `width` digits, from 1 to 8, of a value that fits them.
-TC_INLINE uint8_t *tc_print_padded(uint8_t *at, uint32_t value, unsigned width) {
-  uint64_t text = (tc_eight_digits(value) | 0x3030303030303030U) >> (8 * (8 - width));
-  memcpy(at, &text, sizeof text);
-  return at + width;
+TC_INLINE uint8_t *tc_print_six_digits(uint8_t *at, uint32_t value) {
+  uint32_t thousands = value / 1000;
+  return tc_print_three_digits(tc_print_three_digits(at, thousands), value - thousands * 1000);
 }
 
+TC_INLINE uint8_t *tc_print_below_thousand(uint8_t *at, uint32_t value) {
+  uint32_t leading_zeros = tc_three_digits[value] >> 24, text = tc_three_digits[value] >> 8 * leading_zeros;
+  return (uint8_t *)memcpy(at, &text, sizeof text) + 3 - leading_zeros;
+}
+
+// For 1000 and more.
 uint8_t *tc_print_long_uint(uint8_t *at, uint64_t value);
 
 TC_INLINE uint8_t *tc_print_uint(uint8_t *at, uint64_t value) {
-  if (value >= 100000000) return tc_print_long_uint(at, value);
-  uint64_t digits = tc_eight_digits((uint32_t)value);
-  unsigned leading_zeros = (unsigned)__builtin_ctzll(digits | (uint64_t)1 << 56) / 8;
-  uint64_t text = (digits | 0x3030303030303030U) >> (8 * leading_zeros);
-  memcpy(at, &text, sizeof text);
-  return at + 8 - leading_zeros;
+  return value < 1000 ? tc_print_below_thousand(at, (uint32_t)value) : tc_print_long_uint(at, value);
+}
+
+// With leading zeros up to three digits.
+TC_INLINE uint8_t *tc_print_padded(uint8_t *at, uint64_t value) {
+  return TC_LIKELY(value < 1000) ? tc_print_three_digits(at, (uint32_t)value) : tc_print_long_uint(at, value);
 }
 
 TC_INLINE uint8_t *tc_print_int(uint8_t *at, int64_t value) {

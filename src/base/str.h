@@ -124,6 +124,12 @@ TC_INLINE uint8_t *tc_move_view(uint8_t *to, tc_str *view) {
   return view->size ? tc_copy(to, original, view->size) : to;
 }
 
+// Copies a size that the compiler knows, and that is a multiple of 16. A plain memcpy would become memory.copy.
+TC_INLINE void tc_copy_fixed(void *to, const void *from, size_t size) {
+  typedef uint8_t lanes __attribute__((vector_size(16), aligned(1), may_alias));
+  for (size_t index = 0; index < size / 16; index++) ((volatile lanes *)to)[index] = ((const lanes *)from)[index];
+}
+
 // Zeroes a struct of 16 bytes or more that each event needs. An initialiser would become memory.fill, which also leaves
 // the compiled code, and took 2% of a Chrome trace's time. Only volatile stores are not merged into that again.
 TC_INLINE void tc_zero(void *value, size_t size) {

@@ -17,6 +17,8 @@ typedef struct {
   bool wants_events;
   // May be empty.
   tc_packet_watcher watcher;
+  // For its tasks. May be NULL.
+  tc_env *env;
 } tc_decoder_setup;
 
 typedef struct {

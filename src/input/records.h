@@ -43,7 +43,11 @@ typedef struct {
 } tc_waking_record;
 
 typedef struct {
-  uint16_t cpu, symbol_field;
+  uint16_t cpu;
+  uint8_t symbol_field;
+  // A tc_marker_effect, and the pid that it is about.
+  uint8_t marker_effect;
+  int32_t marker_pid;
   uint32_t pid, number;
 } tc_ftrace_record;
 

@@ -4,6 +4,7 @@
 #include "base/buffer.h"
 #include "job/options.h"
 #include "job/step.h"
+#include "job/tasks.h"
 
 typedef struct {
   tc_ctx *ctx;
@@ -13,8 +14,9 @@ typedef struct {
   tc_buf output;
   // Set this for TC_STEP_FILE ({"name": ...}) and TC_STEP_ASK. The job deletes it.
   cJSON *message;
-  // The host's answer to the last TC_STEP_ASK.
+  // The host's answer to the last TC_STEP_ASK or TC_STEP_NEED_RESULT.
   tc_buf answer;
+  tc_tasks tasks;
   // Add what the caller should know. The job adds sizes, warnings and counters.
   cJSON *report;
   // Reading the input is `reading_share` of the work; `later_progress`, from 0 to 1, is how far the rest has come.

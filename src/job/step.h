@@ -9,6 +9,8 @@
   X(TC_STEP_OUTPUT, "output")            /* Take the output. Modes never return this */     \
   X(TC_STEP_FILE, "file")                /* Start the output file that the message names */ \
   X(TC_STEP_ASK, "ask")                  /* Answer the message with bytes */                \
+  X(TC_STEP_TASK, "task")                /* Give the output to a helper. Nor this */        \
+  X(TC_STEP_NEED_RESULT, "needResult")   /* Answer with the oldest task's result */         \
   X(TC_STEP_DONE, "done")                /* Take the message, which is the report */        \
   X(TC_STEP_FAILED, "failed")            /* Take the message, which is the error */
 

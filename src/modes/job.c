@@ -2,6 +2,12 @@
 
 #include "base/json_text.h"
 #include "job/findings.h"
+#include "modes/helper.h"
+
+// Starting a helper takes about as long as converting this much does.
+enum { MIN_HELPED_INPUT_BYTES = 16 << 20 };
+// The work that must be done in order keeps no more than this many Workers busy.
+enum { MAX_USUAL_THREADS = 3, MAX_THREADS = 64 };
 
 struct tc_job {
   tc_env env;
@@ -12,6 +18,8 @@ struct tc_job {
   tc_step postponed;
   tc_buf message;
   int64_t input_size;
+  // The first is 0 unless the caller chose.
+  int64_t threads, cores;
   uint64_t output_bytes;
   double progress;
 };
@@ -26,10 +34,21 @@ const char *tc_step_name(tc_step step) {
   return NAMES[step];
 }
 
+static void take_thread_options(tc_job *job) {
+  tc_options *options = &job->env.options;
+  job->cores = tc_option_int(options, "cores", 1);
+  const cJSON *threads = tc_option_take(options, "threads");
+  if (threads && (!tc_option_item_int(threads, &job->threads) || job->threads < 1 || job->threads > MAX_THREADS))
+    tc_option_refuse(options, "threads", "a whole number from 1 to 64");
+  int64_t block_bytes = tc_option_size(options, "blockSize", TC_OUTPUT_CHUNK_BYTES);
+  job->env.tasks.block_bytes = (size_t)TC_MIN(block_bytes, TC_OUTPUT_CHUNK_BYTES);
+}
+
 static void start_mode(tc_job *job) {
   tc_env *env = &job->env;
   const char *name = tc_option_text(&env->options, "mode");
   job->input_size = tc_option_int(&env->options, "inputSize", 0);
+  take_thread_options(job);
   for (const tc_mode *const *mode = tc_modes; *mode && name; mode++) {
     if (strcmp((*mode)->name, name) == 0) job->mode = *mode;
   }
@@ -54,6 +73,7 @@ tc_job *tc_job_create(const tc_host *host, const char *options_json) {
                       .input = tc_input_create(ctx),
                       .output = tc_buf_make(ctx),
                       .answer = tc_buf_make(ctx),
+                      .tasks.input = tc_buf_make(ctx),
                       .report = cJSON_CreateObject(),
                       .reading_share = 1};
   if (cJSON_IsObject(job->env.options.left)) {
@@ -113,14 +133,23 @@ static void update_progress(tc_job *job) {
   if (progress > job->progress) job->progress = TC_MIN(progress, 1);
 }
 
+static bool is_answered(tc_step step) { return step == TC_STEP_ASK || step == TC_STEP_NEED_RESULT; }
+
 static tc_step run_mode(tc_job *job) {
   tc_env *env = &job->env;
-  if (job->last_step == TC_STEP_OUTPUT) env->output.size = 0;
+  if (job->last_step == TC_STEP_OUTPUT || (job->last_step == TC_STEP_TASK && env->tasks.is_output))
+    env->output.size = 0;
+  env->tasks.posted = NULL;
   tc_step step = job->postponed ? job->postponed : job->mode->step(job->mode_state);
   job->postponed = TC_STEP_BUSY;
   if (step == TC_STEP_NEED_INPUT && tc_input_is_pausing(env->input)) step = TC_STEP_BUSY;
   update_progress(job);
-  if (tc_env_output_is_full(env) || (env->output.size && (step == TC_STEP_FILE || step == TC_STEP_DONE))) {
+  if (env->tasks.posted) {
+    job->postponed = step;
+    return TC_STEP_TASK;
+  }
+  bool ends_file = step == TC_STEP_FILE || step == TC_STEP_DONE;
+  if (env->output.size >= env->tasks.block_bytes || (env->output.size && ends_file)) {
     job->postponed = step;
     job->output_bytes += env->output.size;
     return TC_STEP_OUTPUT;
@@ -133,8 +162,8 @@ static tc_step run_mode(tc_job *job) {
     set_message(job, env->message);
     cJSON_Delete(env->message);
     env->message = NULL;
-    env->answer.size = 0;
   }
+  if (is_answered(step)) env->answer.size = 0;
   return step;
 }
 
@@ -149,18 +178,34 @@ tc_step tc_job_step(tc_job *job) {
 }
 
 uint8_t *tc_job_room(tc_job *job, size_t size) {
-  return job->last_step == TC_STEP_ASK ? tc_buf_reserve(&job->env.answer, size) : tc_input_room(job->env.input, size);
+  return is_answered(job->last_step) ? tc_buf_reserve(&job->env.answer, size) : tc_input_room(job->env.input, size);
 }
 
 void tc_job_feed(tc_job *job, size_t size) {
-  if (job->last_step == TC_STEP_ASK) {
+  if (is_answered(job->last_step)) {
     job->env.answer.size += size;
   } else {
     tc_input_feed(job->env.input, size);
   }
 }
 
-tc_str tc_job_output(const tc_job *job) { return tc_buf_view(&job->env.output); }
+tc_str tc_job_output(const tc_job *job) {
+  const tc_env *env = &job->env;
+  return tc_buf_view(env->tasks.posted && !env->tasks.is_output ? &env->tasks.input : &env->output);
+}
+
+uint32_t tc_job_wanted_helpers(const tc_job *job) {
+  if (!job->env.tasks.is_wanted) return 0;
+  if (job->threads) return (uint32_t)job->threads - 1;
+  uint64_t input_bytes = TC_MAX((uint64_t)job->input_size, tc_input_fed_bytes(job->env.input));
+  bool is_worth_it = job->cores > 1 && input_bytes >= MIN_HELPED_INPUT_BYTES;
+  return is_worth_it ? (uint32_t)TC_MIN(job->cores, MAX_USUAL_THREADS) - 1 : 0;
+}
+
+void tc_job_offer_helper(tc_job *job, bool is_idle) { job->env.tasks.has_idle_helper = is_idle; }
+uint32_t tc_job_task_kind(const tc_job *job) { return tc_helper_number_of(job->env.tasks.posted); }
+bool tc_job_task_is_output(const tc_job *job) { return job->env.tasks.is_output; }
+
 const char *tc_job_message(const tc_job *job) {
   return job->message.size ? (const char *)job->message.data : OUT_OF_MEMORY;
 }

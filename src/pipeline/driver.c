@@ -54,7 +54,7 @@ tc_driver *tc_driver_create(tc_env *env, const tc_driver_setup *setup) {
                       .consumer = setup->consumer,
                       .setup = {trace, setup->out, &self->selection, setup->context},
                       .kept = (kept_end)tc_option_choice(&env->options, "truncate", "start|end", KEEPS_ALL),
-                      .decoding = {env->input, trace, setup->consumer->wants_events, setup->watcher},
+                      .decoding = {env->input, trace, setup->consumer->wants_events, setup->watcher, env},
                       .run_end = SHARE_OF_IDENTIFYING};
   self->max_bytes = (uint64_t)tc_option_size(&env->options, "maxSize", 0);
   if (self->max_bytes && self->kept == KEEPS_ALL) {
@@ -115,7 +115,8 @@ static tc_step search(tc_driver *self) {
 
 static bool start_replay(tc_driver *self) {
   tc_replay_plan *plan = &self->plan;
-  *plan = (tc_replay_plan){0};
+  bool is_final_output = self->setup.out == &self->env->output && !self->setup.is_measuring;
+  *plan = (tc_replay_plan){.tasks = is_final_output ? &self->env->tasks : NULL};
   if (!self->part->plan(self->consumer_state, plan)) return false;
   if (self->setup.is_measuring) tc_truncation_attach(self->truncation, plan);
   if (self->is_filtered) tc_filter_attach(&self->filter, plan);

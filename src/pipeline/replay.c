@@ -16,8 +16,10 @@ struct tc_replay {
   tc_trace *trace;
   tc_replay_plan plan;
   const tc_buf *output;
+  size_t chunk_bytes;
+  tc_replay_position own_position;
   enum { READING, FINISHING_SLICES, LINKING_FLOWS, FINISHED } stage;
-  uint64_t records_read, points_linked;
+  uint64_t points_linked;
   tc_trackers trackers;
   // The interpreters that keep something from one record to the next.
   tc_kernel kernel;
@@ -32,7 +34,10 @@ tc_replay *tc_replay_start(tc_trace *trace, const tc_replay_plan *plan, const tc
   if (!replay) return NULL;
   replay->trace = trace;
   replay->plan = *plan;
+  if (!plan->position) replay->plan.position = &replay->own_position;
+  *replay->plan.position = (tc_replay_position){INT64_MIN, trace->lanes[plan->lane]->count};
   replay->output = output;
+  replay->chunk_bytes = plan->tasks ? plan->tasks->block_bytes : TC_OUTPUT_CHUNK_BYTES;
   tc_trackers *trackers = &replay->trackers;
   *trackers = (tc_trackers){trace, plan->sink, plan->wants, .threads.trace = trace, .slices = {trace, plan->sink}};
   trackers->scratch = trackers->args = tc_buf_make(ctx);
@@ -83,19 +88,21 @@ static void announce_reaching(tc_replay *replay) {
   replay->plan.on_reaching = NULL;
 }
 
-TC_INLINE bool must_pause(const tc_replay *replay) { return replay->output->size >= TC_OUTPUT_CHUNK_BYTES; }
+TC_INLINE bool must_pause(const tc_replay *replay) { return replay->output->size >= replay->chunk_bytes; }
 
 // Returns false at the end of the lane.
 static bool read_some(tc_replay *replay) {
   tc_store *store = replay->trace->lanes[replay->plan.lane];
+  tc_replay_position *position = replay->plan.position;
   for (int count = 0; count < ITEMS_PER_STEP && !must_pause(replay); count++) {
     tc_record record;
     if (!tc_store_next(store, &record)) return false;
-    replay->records_read++;
+    position->now_ns = record.ts_ns;
+    position->records_left--;
     if (TC_UNLIKELY(replay->plan.on_reaching) && record.ts_ns >= replay->plan.reach_ns) announce_reaching(replay);
     interpret(replay, &record);
   }
-  return true;
+  return !position->should_stop;
 }
 
 static bool finish_one(tc_replay *replay) {
@@ -124,7 +131,8 @@ tc_step tc_replay_step(tc_replay *replay) {
 static double fraction(uint64_t done, uint64_t total) { return done < total ? (double)done / (double)total : 1; }
 
 double tc_replay_progress(const tc_replay *replay) {
-  double read = fraction(replay->records_read, replay->trace->lanes[replay->plan.lane]->count);
+  uint64_t records = replay->trace->lanes[replay->plan.lane]->count;
+  double read = fraction(records - replay->plan.position->records_left, records);
   if (replay->plan.lane == TC_LANE_SYSTEM) return read;
   double linked =
       replay->stage < LINKING_FLOWS ? 0 : fraction(replay->points_linked, replay->trace->flow_points->count);

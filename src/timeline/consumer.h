@@ -2,6 +2,7 @@
 // into a sink, or work of its own. pipeline/driver.c runs them in turn.
 #pragma once
 
+#include "job/tasks.h"
 #include "timeline/cut/selection.h"
 #include "timeline/slices.h"
 
@@ -29,6 +30,14 @@ typedef struct {
   bool clipping;
 } tc_wants;
 
+// How far a replay has come.
+typedef struct {
+  int64_t now_ns;
+  uint64_t records_left;
+  // Set it to skip the rest of the records.
+  bool should_stop;
+} tc_replay_position;
+
 typedef struct {
   tc_lane lane;
   tc_sink sink;
@@ -40,6 +49,10 @@ typedef struct {
   // Unless NULL, called once with `sink.self`, just before the first record at or after `reach_ns`, or at the end.
   void (*on_reaching)(void *self, tc_slices *open);
   int64_t reach_ns;
+  // Set before the consumer is asked. It is NULL unless what the sink writes goes straight to the job's output.
+  tc_tasks *tasks;
+  // Unless NULL, the replay keeps it up to date.
+  tc_replay_position *position;
 } tc_replay_plan;
 
 typedef struct {

@@ -138,6 +138,9 @@ typedef struct {
   uint64_t key, subkey;
 } tc_kernel_meaning;
 
+// The types of event from this number on are not built in: the trace describes them.
+enum { TC_FIRST_DESCRIBED_EVENT = 65536 };
+
 typedef struct {
   tc_kernel_kind kind;
   uint32_t cpu;

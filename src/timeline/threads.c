@@ -34,7 +34,7 @@ static uint32_t add_thread(tc_tracker *tracker, int64_t tid, int32_t sandbox) {
                       .first_seen_ns = tracker->now_ns};
   if (!TC_VEC_PUSH(ctx, &tracker->ids->threads, thread)) return 0;
   *newest = index + 1;
-  tracker->recent[tid & (TC_RECENT_TIDS - 1)] = 0;
+  tracker->recent[tid & (TC_RECENT_TIDS - 1)].era = 0;
   return index;
 }
 
@@ -78,6 +78,7 @@ static void join(tc_tracker *tracker, uint32_t index, uint32_t process) {
 bool tc_tracker_init(tc_tracker *tracker, tc_trace *trace) {
   memset(tracker, 0, sizeof *tracker);
   tracker->trace = trace;
+  tracker->era = 1;
   tracker->ids = trace->has_identities ? &tracker->later_ids : &trace->identities;
   add_process(tracker, 0);
   add_thread(tracker, 0, 0);
@@ -112,7 +113,7 @@ uint32_t tc_tracker_find(tc_tracker *tracker, int64_t tid) { return newest_live(
 uint32_t tc_tracker_look_up_slowly(tc_tracker *tracker, int64_t tid) {
   uint32_t index = tc_tracker_find(tracker, tid);
   if (index == TC_NONE) index = add_thread(tracker, tid, 0);
-  tracker->recent[tid & (TC_RECENT_TIDS - 1)] = index + 1;
+  tracker->recent[tid & (TC_RECENT_TIDS - 1)] = (tc_recent_thread){tid, index, tracker->era};
   return index;
 }
 
@@ -157,15 +158,22 @@ uint32_t tc_tracker_clone(tc_tracker *tracker, uint32_t parent, int64_t tid) {
   return index;
 }
 
+void tc_tracker_retire(tc_tracker *tracker, uint32_t index) {
+  tc_thread *thread = tc_tracker_thread(tracker, index);
+  thread->has_ended = true;
+  tracker->recent[thread->tid & (TC_RECENT_TIDS - 1)].era = 0;
+}
+
 uint32_t tc_tracker_replace_process(tc_tracker *tracker, int32_t pid) {
   if (!pid) return 0;
   uint32_t known = tc_map_get(&tracker->by_pid, (uint32_t)pid, 0);
   if (known) {
     tc_tracker_process(tracker, known - 1)->has_ended = true;
+    tracker->era++;
     tc_tracker_process(tracker, known - 1)->replaced_ns = tracker->now_ns;
   }
   for (uint32_t index; !tc_failed(tracker->trace->ctx) && (index = tc_tracker_find(tracker, pid)) != TC_NONE;) {
-    tc_tracker_thread(tracker, index)->has_ended = true;
+    tc_tracker_retire(tracker, index);
   }
   return tc_tracker_bind(tracker, pid, pid, false);
 }
@@ -173,12 +181,13 @@ uint32_t tc_tracker_replace_process(tc_tracker *tracker, int32_t pid) {
 void tc_tracker_end(tc_tracker *tracker, uint32_t index) {
   if (!index) return;
   tc_thread *thread = tc_tracker_thread(tracker, index);
-  thread->has_ended = true;
+  tc_tracker_retire(tracker, index);
   thread->end_ns = tracker->now_ns;
   if (thread->process == TC_NONE || !thread->process) return;
   tc_process *process = tc_tracker_process(tracker, thread->process);
   if (process->pid != thread->tid) return;
   process->has_ended = true;
+  tracker->era++;
   process->end_ns = tracker->now_ns;
 }
 

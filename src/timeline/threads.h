@@ -14,7 +14,14 @@ enum {
   TC_PROCESS_NAME_KERNEL,
 };
 
-enum { TC_RECENT_TIDS = 1 << 12 };
+enum { TC_RECENT_TIDS = 1 << 11 };
+
+typedef struct {
+  int64_t tid;
+  uint32_t thread;
+  // It holds while this is the tracker's.
+  uint32_t era;
+} tc_recent_thread;
 
 typedef struct {
   uint32_t thread, process;
@@ -32,7 +39,9 @@ typedef struct {
   // From a process and a tid inside its namespace, to the tid outside.
   tc_map outer_tids;
   // A cache of `newest_by_tid`, by the tid's low bits: nearly every kernel event looks up two or three tids.
-  uint32_t recent[TC_RECENT_TIDS];
+  tc_recent_thread recent[TC_RECENT_TIDS];
+  // Counts from 1, and rises whenever a process ends, which ends all of its threads.
+  uint32_t era;
   // By track, as far as any has an owner yet.
   TC_VEC(tc_track_owner) owners;
 } tc_tracker;
@@ -53,11 +62,9 @@ uint32_t tc_tracker_look_up_slowly(tc_tracker *tracker, int64_t tid);
 
 // The same, or a new one.
 TC_INLINE uint32_t tc_tracker_look_up(tc_tracker *tracker, int64_t tid) {
-  uint32_t index = tracker->recent[tid & (TC_RECENT_TIDS - 1)];
-  const tc_thread *thread = tc_tracker_thread(tracker, index - (index != 0));
-  bool is_hit = index && thread->tid == tid && !thread->has_ended &&
-                (thread->process == TC_NONE || !tc_tracker_process(tracker, thread->process)->has_ended);
-  return TC_LIKELY(is_hit) ? index - 1 : tc_tracker_look_up_slowly(tracker, tid);
+  const tc_recent_thread *recent = &tracker->recent[tid & (TC_RECENT_TIDS - 1)];
+  bool is_hit = recent->tid == tid && recent->era == tracker->era;
+  return TC_LIKELY(is_hit) ? recent->thread : tc_tracker_look_up_slowly(tracker, tid);
 }
 
 // The current process with the pid, or a new one with its main thread.
@@ -70,6 +77,8 @@ uint32_t tc_tracker_clone(tc_tracker *tracker, uint32_t parent, int64_t tid);
 // A new process that replaces any with the pid. Returns its main thread.
 uint32_t tc_tracker_replace_process(tc_tracker *tracker, int32_t pid);
 void tc_tracker_end(tc_tracker *tracker, uint32_t thread);
+// For a thread whose tid turns out to have been reused, at a time unknown.
+void tc_tracker_retire(tc_tracker *tracker, uint32_t thread);
 
 // The kernel's names may be empty, so here TC_NONE stands for no name.
 TC_INLINE void tc_tracker_set_comm(tc_tracker *tracker, uint32_t index, uint32_t name, uint8_t rank) {

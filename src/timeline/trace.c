@@ -56,6 +56,15 @@ uint32_t tc_trace_hardware_track(tc_trace *trace, tc_hardware_counter counter, u
   return index;
 }
 
+bool tc_trace_need_ftrace_schema(tc_trace *trace) {
+  if (!trace->ftrace_schema) {
+    trace->ftrace_schema = tc_schema_create(trace->ctx, &tc_schema_ftrace);
+    if (!trace->ftrace_schema) return false;
+    trace->ftrace_event_type = tc_schema_find_type(trace->ftrace_schema, TC_STR("perfetto.protos.FtraceEvent"));
+  }
+  return true;
+}
+
 bool tc_trace_need_event_schema(tc_trace *trace) {
   if (!trace->event_schema) trace->event_schema = tc_schema_create(trace->ctx, &tc_schema_track_event);
   return trace->event_schema != NULL;

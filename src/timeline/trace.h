@@ -100,7 +100,8 @@ TC_INLINE tc_place tc_place_of(const tc_trace *trace, uint32_t track, uint32_t t
   return (tc_place){track, thread, process, .cpu = TC_NONE, .author = TC_NONE};
 }
 
-// Loads `event_schema`, unless it has been. False when the job has failed.
+// These load a schema, unless that has been done. False when the job has failed.
+bool tc_trace_need_ftrace_schema(tc_trace *trace);
 bool tc_trace_need_event_schema(tc_trace *trace);
 
 // The emptied buffer for the JSON value of a metadata key; the latest value wins. NULL if the key has a later one, or

@@ -29,6 +29,19 @@ TC_INLINE size_t tc_cursor_left(const tc_cursor *cursor) { return (size_t)(curso
 // After the last field: whether all bytes were well-formed fields.
 TC_INLINE bool tc_cursor_is_done(const tc_cursor *cursor) { return cursor->at == cursor->end; }
 
+// The value of the varint that starts these eight bytes, or of all of them if it goes on. Sets `size` to its length, or
+// to more than 8. Times and uuids take 7 to 10 bytes, and reading them as a word spares a mispredicted loop.
+TC_INLINE uint64_t tc_varint_in_word(uint64_t word, size_t *size) {
+  uint64_t stops = ~word & 0x8080808080808080U;
+  uint64_t up_to_first_stop = stops ^ (stops - 1);
+  *size = stops ? (size_t)__builtin_ctzll(stops) / 8 + 1 : 9;
+  // Each step closes the gaps between pairs of groups: of 7 bits, then of 14, then of 28.
+  uint64_t sum = word & up_to_first_stop & 0x7f7f7f7f7f7f7f7fU;
+  sum = (sum & 0x007f007f007f007fU) | (sum & 0x7f007f007f007f00U) >> 1;
+  sum = (sum & 0x00003fff00003fffU) | (sum & 0x3fff00003fff0000U) >> 2;
+  return (sum & 0x000000000fffffffU) | (sum & 0x0fffffff00000000U) >> 4;
+}
+
 // Returns the end of the varint at `at`, or NULL.
 const uint8_t *tc_read_long_varint(const uint8_t *at, const uint8_t *end, uint64_t *value);
 
@@ -50,6 +63,22 @@ TC_INLINE bool tc_cursor_varint(tc_cursor *cursor, uint64_t *value) {
     *value = long_value;
     cursor->at = at;
   }
+  return true;
+}
+
+// The same, for hot places where the length varies from one varint to the next. It has no branch on the length.
+TC_INLINE bool tc_cursor_any_varint(tc_cursor *cursor, uint64_t *value) {
+  size_t size = 9;
+  if (TC_LIKELY(tc_cursor_left(cursor) >= 8)) *value = tc_varint_in_word(tc_load_u64(cursor->at), &size);
+  if (TC_LIKELY(size <= 8)) {
+    cursor->at += size;
+    return true;
+  }
+  uint64_t long_value;
+  const uint8_t *end = tc_read_long_varint(cursor->at, cursor->end, &long_value);
+  if (!end) return false;
+  *value = long_value;
+  cursor->at = end;
   return true;
 }
 

@@ -27,6 +27,17 @@ const assertValues = (cases, settings) =>
     settings,
   );
 
+test('a double has the fewest digits that read back as it', async () => {
+  const values = Array.from({length: 3000}, (_, index) => Math.sin(index + 1) * 10 ** ((index % 17) - 2));
+  const output = await assertValues(values.map((value) => [{double_value: value}, value]));
+  const digitCount = (text) => text.replace(/e.*|\D/g, '').replace(/^0+|0+$/g, '').length;
+  const printed = [...output.matchAll(/"v":([^}]+)/g)].map(([, text]) => digitCount(text));
+  assert.deepEqual(
+    printed,
+    values.map((value) => digitCount(String(value))),
+  );
+});
+
 test('annotations of every kind', () =>
   assertValues(
     [

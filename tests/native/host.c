@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+#include "modes/helper.h"
+
+enum { MAX_RESULTS = 16 };
+
 static void *resize(void *user, void *block, size_t size) {
   test_run *run = user;
   if (size) return ++run->allocations == run->failing_allocation ? NULL : realloc(block, size);
@@ -62,11 +66,51 @@ static void answer(const test_run *run, tc_job *job) {
   cJSON_Delete(question);
 }
 
+// Stands in for helper Workers: it runs each task at once, and keeps the results that the job will ask for.
+typedef struct {
+  tc_helper *helper;
+  uint32_t dice;
+  struct {
+    uint8_t *data;
+    size_t size;
+  } results[MAX_RESULTS];
+  size_t asked, posted;
+} test_helpers;
+
+// A helper is idle for two steps of three, in no regular pattern.
+static void offer_helper(test_helpers *helpers, tc_job *job) {
+  helpers->dice = helpers->dice * 1664525 + 1013904223;
+  tc_job_offer_helper(job, tc_job_wanted_helpers(job) && (helpers->dice >> 16) % 3);
+}
+
+static void run_task(test_run *run, test_helpers *helpers, tc_job *job) {
+  static test_run never_fails;
+  if (!helpers->helper) helpers->helper = tc_helper_create(&(tc_host){&never_fails, 0, resize});
+  tc_str input = tc_job_output(job);
+  tc_copy(tc_helper_room(helpers->helper, input.size), input.data, input.size);
+  if (!tc_helper_run(helpers->helper, tc_job_task_kind(job), input.size)) abort();
+  tc_str result = tc_helper_result(helpers->helper);
+  if (tc_job_task_is_output(job)) {
+    take_output(run, result);
+    return;
+  }
+  size_t place = helpers->posted++ % MAX_RESULTS;
+  helpers->results[place].data = realloc(helpers->results[place].data, result.size + 1);
+  helpers->results[place].size = result.size;
+  tc_copy(helpers->results[place].data, result.data, result.size);
+}
+
+static void give_result(test_helpers *helpers, tc_job *job) {
+  size_t place = helpers->asked++ % MAX_RESULTS;
+  feed(job, (tc_str){helpers->results[place].data, helpers->results[place].size});
+}
+
 tc_step test_run_job(test_run *run) {
   tc_host host = {run, run->chunk_bytes, resize, storage_append, storage_read};
   tc_job *job = tc_job_create(&host, run->options_json);
   if (!job) return TC_STEP_FAILED;
   tc_str rest = run->input;
+  test_helpers helpers = {.dice = (uint32_t)run->chunk_bytes};
   tc_step step;
   while ((step = tc_job_step(job)) != TC_STEP_DONE && step != TC_STEP_FAILED) {
     if (step == TC_STEP_NEED_INPUT) {
@@ -77,7 +121,12 @@ tc_step test_run_job(test_run *run) {
     if (step == TC_STEP_NEED_STORAGE) run->storage = tmpfile();
     if (step == TC_STEP_OUTPUT) take_output(run, tc_job_output(job));
     if (step == TC_STEP_FILE) take_output(run, tc_str_of(tc_job_message(job)));
+    if (step == TC_STEP_TASK) run_task(run, &helpers, job);
+    if (step == TC_STEP_NEED_RESULT) give_result(&helpers, job);
+    offer_helper(&helpers, job);
   }
+  if (helpers.helper) tc_helper_destroy(helpers.helper);
+  for (size_t place = 0; place < MAX_RESULTS; place++) free(helpers.results[place].data);
   if (run->messages) fprintf(run->messages, "%s\n", tc_job_message(job));
   snprintf(run->message, sizeof run->message, "%s", tc_job_message(job));
   tc_job_destroy(job);

@@ -45,8 +45,34 @@ typedef struct {
   bool is_plain;
 } tc_bundle_event;
 
+TC_INLINE bool tc_takes_tag(tc_cursor *cursor, uint32_t number, tc_wire_type type) {
+  return cursor->at != cursor->end && *cursor->at++ == (number << 3 | type);
+}
+
+// Recorders write an event as its time, its pid and one payload. Expecting that spares the mispredictions of a loop
+// over the fields. False, and the cursor stays, for any other form.
+TC_INLINE bool tc_bundle_next_usual_event(tc_cursor *events, tc_bundle_event *event) {
+  tc_cursor at = *events;
+  uint64_t size, timestamp, pid, tag, payload_size;
+  if (!tc_takes_tag(&at, PB_FtraceEventBundle_event, TC_WIRE_BYTES) || !tc_cursor_any_varint(&at, &size) ||
+      size > tc_cursor_left(&at))
+    return false;
+  const uint8_t *end = at.at + size;
+  bool is_usual = tc_takes_tag(&at, PB_FtraceEvent_timestamp, TC_WIRE_VARINT) &&
+                  tc_cursor_any_varint(&at, &timestamp) && tc_takes_tag(&at, PB_FtraceEvent_pid, TC_WIRE_VARINT) &&
+                  tc_cursor_any_varint(&at, &pid) && tc_cursor_any_varint(&at, &tag) &&
+                  tc_cursor_any_varint(&at, &payload_size);
+  if (!is_usual || at.at > end || payload_size != (size_t)(end - at.at)) return false;
+  if ((tag & 7) != TC_WIRE_BYTES || tag >> 3 <= PB_FtraceEvent_pid || tag > UINT32_MAX) return false;
+  tc_field payload = {(uint32_t)tag >> 3, TC_WIRE_BYTES, .bytes = tc_str_between(at.at, end)};
+  *event = (tc_bundle_event){tc_str_between(events->at, end), true, true, false, timestamp, pid, 0, payload, true};
+  events->at = end;
+  return true;
+}
+
 // `events` is a copy of the bundle's.
 TC_INLINE bool tc_bundle_next_event(tc_cursor *events, tc_bundle_event *event) {
+  if (TC_LIKELY(tc_bundle_next_usual_event(events, event))) return true;
   const uint8_t *start;
   tc_field field;
   do {
@@ -104,9 +130,9 @@ void tc_compact_sched_read(tc_ctx *ctx, tc_str message, tc_compact_sched *compac
 TC_INLINE bool tc_sched_next_row(tc_cursor columns[TC_SCHED_COLUMNS], uint32_t comm_count,
                                  uint64_t row[TC_SCHED_COLUMNS]) {
   uint64_t delta;
-  if (!tc_cursor_varint(&columns[TC_SCHED_TIME], &delta)) return false;
+  if (!tc_cursor_any_varint(&columns[TC_SCHED_TIME], &delta)) return false;
   row[TC_SCHED_TIME] += delta;
-  return tc_cursor_varint(&columns[TC_SCHED_PID], &row[TC_SCHED_PID]) &&
+  return tc_cursor_any_varint(&columns[TC_SCHED_PID], &row[TC_SCHED_PID]) &&
          tc_cursor_varint(&columns[TC_SCHED_PRIO], &row[TC_SCHED_PRIO]) &&
          tc_cursor_varint(&columns[TC_SCHED_DETAIL], &row[TC_SCHED_DETAIL]) &&
          tc_cursor_varint(&columns[TC_SCHED_COMM], &row[TC_SCHED_COMM]) && row[TC_SCHED_COMM] < comm_count;

@@ -1,6 +1,7 @@
 #include "input/kernel/decoder.h"
 
 #include "input/kernel/bundle.h"
+#include "input/kernel/markers.h"
 #include "input/perfetto/timed.h"
 #include "wire/cold.h"
 
@@ -8,14 +9,14 @@ static const tc_anomaly BAD_BUNDLE = {"bad_ftrace_bundle", "bundles of kernel ev
 static const tc_anomaly BAD_EVENT = {"bad_ftrace_event", "kernel events without a time, pid or payload, dropped"};
 static const tc_anomaly BAD_COLUMNS = {"bad_compact_sched", "compact scheduling columns that are damaged, cut short"};
 
-enum { FIRST_DESCRIBED_EVENT = 65536 };
-
 struct tc_ftrace_decoder {
   tc_trace *trace;
   tc_clocks *clocks;
   bool has_bundle[TC_MAX_CPUS];
   tc_ftrace_stats stats;
   tc_compact_sched compact;
+  // Empty but for the event that is being decoded.
+  tc_kernel_event event;
   // The pool ids of the current bundle's intern table.
   TC_VEC(uint32_t) comms;
 };
@@ -25,6 +26,7 @@ typedef struct {
   const tc_sequence *sequence;
   uint16_t cpu;
   uint32_t clock;
+  tc_clock_shift shift;
 } bundle_state;
 
 tc_ftrace_decoder *tc_ftrace_decoder_create(tc_trace *trace, tc_clocks *clocks) {
@@ -35,24 +37,15 @@ tc_ftrace_decoder *tc_ftrace_decoder_create(tc_trace *trace, tc_clocks *clocks) 
   return decoder;
 }
 
-bool tc_ftrace_need_schema(tc_trace *trace) {
-  if (!trace->ftrace_schema) {
-    trace->ftrace_schema = tc_schema_create(trace->ctx, &tc_schema_ftrace);
-    if (!trace->ftrace_schema) return false;
-    trace->ftrace_event_type = tc_schema_find_type(trace->ftrace_schema, TC_STR("perfetto.protos.FtraceEvent"));
-  }
-  return true;
-}
-
-TC_INLINE void add_fixed(const bundle_state *bundle, uint64_t timestamp, tc_record_kind kind, const void *record,
+TC_INLINE void add_fixed(bundle_state *bundle, uint64_t timestamp, tc_record_kind kind, const void *record,
                          size_t size) {
   tc_trace *trace = bundle->decoder->trace;
-  tc_time time = tc_clocks_convert(bundle->decoder->clocks, bundle->clock, (int64_t)timestamp);
+  tc_time time = tc_clocks_convert_next(bundle->decoder->clocks, bundle->clock, (int64_t)timestamp, &bundle->shift);
   uint8_t *at = tc_timed_reserve(trace, TC_LANE_SYSTEM, time, size);
   if (at) tc_timed_commit(trace, TC_LANE_SYSTEM, time, kind, (uint8_t *)memcpy(at, record, size) + size);
 }
 
-TC_INLINE void decode_columns(const bundle_state *bundle, tc_sched_kind kind) {
+TC_INLINE void decode_columns(bundle_state *bundle, tc_sched_kind kind) {
   const tc_ftrace_decoder *decoder = bundle->decoder;
   // A local copy can stay in registers.
   tc_cursor columns[TC_SCHED_COLUMNS];
@@ -76,7 +69,7 @@ TC_INLINE void decode_columns(const bundle_state *bundle, tc_sched_kind kind) {
   if (!tc_cursor_is_done(&columns[TC_SCHED_COMM])) tc_count(decoder->trace->ctx, &BAD_COLUMNS);
 }
 
-static void decode_compact(const bundle_state *bundle, tc_str message) {
+static void decode_compact(bundle_state *bundle, tc_str message) {
   tc_ftrace_decoder *decoder = bundle->decoder;
   tc_trace *trace = decoder->trace;
   tc_compact_sched_read(trace->ctx, message, &decoder->compact);
@@ -89,7 +82,7 @@ static void decode_compact(const bundle_state *bundle, tc_str message) {
   decode_columns(bundle, TC_SCHED_WAKING);
 }
 
-static void decode_switch(const bundle_state *bundle, uint64_t timestamp, tc_str payload) {
+static void decode_switch(bundle_state *bundle, uint64_t timestamp, tc_str payload) {
   tc_trace *trace = bundle->decoder->trace;
   tc_switch_record record = {.cpu = bundle->cpu, .next_comm = TC_NONE, .prev_comm = TC_NONE};
   tc_cursor cursor = tc_cursor_over(payload);
@@ -108,9 +101,13 @@ static void decode_switch(const bundle_state *bundle, uint64_t timestamp, tc_str
   add_fixed(bundle, timestamp, TC_RECORD_SWITCH, &record, sizeof record);
 }
 
-static void add_other(const bundle_state *bundle, uint64_t timestamp, uint32_t pid, uint32_t kind, tc_str payload) {
+TC_INLINE void add_other(bundle_state *bundle, uint64_t timestamp, uint32_t pid, uint32_t kind, tc_str payload) {
   tc_trace *trace = bundle->decoder->trace;
-  tc_ftrace_record record = {bundle->cpu, tc_symbol_field_of(kind), pid, kind};
+  tc_ftrace_record record = {bundle->cpu, (uint8_t)tc_symbol_field_of(kind), .pid = pid, kind};
+  tc_kernel_event *event = &bundle->decoder->event;
+  event->number = kind;
+  event->payload = payload;
+  record.marker_effect = (uint8_t)tc_marker_effect_of(event, &record.marker_pid);
   tc_text symbol = {0};
   if (record.symbol_field) {
     tc_field id = tc_find_field(payload, record.symbol_field);
@@ -119,7 +116,7 @@ static void add_other(const bundle_state *bundle, uint64_t timestamp, uint32_t p
     if (entry) symbol = tc_trace_text(trace, entry->text);
     if (!entry) record.symbol_field = 0;
   }
-  tc_time time = tc_clocks_convert(bundle->decoder->clocks, bundle->clock, (int64_t)timestamp);
+  tc_time time = tc_clocks_convert_next(bundle->decoder->clocks, bundle->clock, (int64_t)timestamp, &bundle->shift);
   uint8_t *at = tc_timed_reserve(trace, TC_LANE_SYSTEM, time, sizeof record + tc_text_room(symbol) + payload.size);
   if (!at) return;
   at = (uint8_t *)memcpy(at, &record, sizeof record) + sizeof record;
@@ -138,7 +135,7 @@ static bool is_from_hypervisor(const tc_trace *trace, uint32_t number) {
   return false;
 }
 
-TC_INLINE void decode_event(const bundle_state *bundle, const tc_bundle_event *event) {
+TC_INLINE void decode_event(bundle_state *bundle, const tc_bundle_event *event) {
   const tc_trace *trace = bundle->decoder->trace;
   uint32_t kind = event->payload.number;
   if (!event->has_timestamp || !kind || (!event->has_pid && !is_from_hypervisor(trace, kind))) {
@@ -154,7 +151,7 @@ TC_INLINE void decode_event(const bundle_state *bundle, const tc_bundle_event *e
 static void describe_events(tc_trace *trace, tc_bundle *bundle) {
   tc_str descriptor;
   for (uint64_t number; tc_bundle_next_description(bundle, &number, &descriptor);) {
-    if (number < FIRST_DESCRIBED_EVENT || number > TC_MAX_FIELD_NUMBER) continue;
+    if (number < TC_FIRST_DESCRIBED_EVENT || number > TC_MAX_FIELD_NUMBER) continue;
     if (tc_schema_find_field(trace->ftrace_schema, trace->ftrace_event_type, (uint32_t)number)) continue;
     tc_schema_add_event(trace->ftrace_schema, trace->ftrace_event_type, (uint32_t)number, descriptor);
   }
@@ -162,7 +159,7 @@ static void describe_events(tc_trace *trace, tc_bundle *bundle) {
 
 TC_NOINLINE void tc_ftrace_decode_bundle(tc_ftrace_decoder *decoder, const tc_sequence *sequence, tc_str bytes) {
   tc_trace *trace = decoder->trace;
-  if (!tc_ftrace_need_schema(trace)) return;
+  if (!tc_trace_need_ftrace_schema(trace)) return;
   tc_bundle bundle = tc_bundle_read(bytes);
   describe_events(trace, &bundle);
   if (!bundle.is_well_formed) tc_count(trace->ctx, &tc_malformed_message);
@@ -178,7 +175,7 @@ TC_NOINLINE void tc_ftrace_decode_bundle(tc_ftrace_decoder *decoder, const tc_se
     if (start.state == TC_TIME_KNOWN) trace->ftrace_settled_ns = TC_MAX(trace->ftrace_settled_ns, start.ns);
   }
   decoder->has_bundle[bundle.cpu] = true;
-  bundle_state state = {decoder, sequence, bundle.cpu, clock};
+  bundle_state state = {decoder, sequence, bundle.cpu, clock, TC_NO_SHIFT};
   if (bundle.compact_parts) decode_compact(&state, bundle.compact);
   tc_cursor events = bundle.events;
   for (tc_bundle_event event; tc_bundle_next_event(&events, &event);) decode_event(&state, &event);

@@ -10,6 +10,3 @@ tc_ftrace_decoder *tc_ftrace_decoder_create(tc_trace *trace, tc_clocks *clocks);
 void tc_ftrace_decode_bundle(tc_ftrace_decoder *decoder, const tc_sequence *sequence, tc_str bundle);
 void tc_ftrace_decode_stats(tc_ftrace_decoder *decoder, tc_str ftrace_stats);
 void tc_ftrace_decoder_finish(tc_ftrace_decoder *decoder);
-
-// Loads the trace's `ftrace_schema`, unless it has been. False when the job has failed.
-bool tc_ftrace_need_schema(tc_trace *trace);

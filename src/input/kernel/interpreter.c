@@ -58,7 +58,7 @@ void tc_interpret_switch(tc_kernel *kernel, const tc_switch_record *stored, tc_k
   finish_switch(kernel, event);
 }
 
-static void resolve_compact_switch(tc_kernel *kernel, const tc_switch_record *stored, tc_kernel_event *event) {
+TC_INLINE void resolve_compact_switch(tc_kernel *kernel, const tc_switch_record *stored, tc_kernel_event *event) {
   tc_tracker *tracker = &kernel->trackers->threads;
   start_switch(tracker, stored, event);
   if (kernel->running[event->cpu].is_known) {
@@ -73,7 +73,7 @@ static void resolve_compact_switch(tc_kernel *kernel, const tc_switch_record *st
   finish_switch(kernel, event);
 }
 
-static void resolve_stored_switch(tc_kernel *kernel, const tc_record *record, tc_kernel_event *event) {
+TC_INLINE void resolve_stored_switch(tc_kernel *kernel, const tc_record *record, tc_kernel_event *event) {
   tc_switch_record stored = {0};
   bool is_compact = record->kind == TC_RECORD_COMPACT_SWITCH;
   if (is_compact) {
@@ -87,10 +87,14 @@ static void resolve_stored_switch(tc_kernel *kernel, const tc_record *record, tc
     return;
   }
   event->is_unsettled = false;
-  (is_compact ? resolve_compact_switch : tc_interpret_switch)(kernel, &stored, event);
+  if (is_compact) {
+    resolve_compact_switch(kernel, &stored, event);
+  } else {
+    tc_interpret_switch(kernel, &stored, event);
+  }
 }
 
-static void resolve_waking(tc_kernel *kernel, const tc_record *record, tc_kernel_event *event) {
+TC_INLINE void resolve_waking(tc_kernel *kernel, const tc_record *record, tc_kernel_event *event) {
   tc_waking_record stored;
   memcpy(&stored, record->bytes.data, sizeof stored);
   if (!kernel->running[stored.cpu].is_known) {
@@ -158,9 +162,8 @@ static void apply_waking(tc_tracker *tracker, tc_str payload) {
   tc_tracker_set_comm(tracker, index, tc_trace_intern(tracker->trace, comm), TC_THREAD_NAME_FTRACE);
 }
 
-// Returns whether the event is a marker.
-static bool apply_effects(tc_trackers *trackers, const tc_kernel_event *event) {
-  tc_tracker *tracker = &trackers->threads;
+// What an event that is no marker says about threads.
+TC_INLINE void apply_effects(tc_tracker *tracker, const tc_kernel_event *event) {
   switch (event->number) {
     case PB_FtraceEvent_sched_waking: apply_waking(tracker, event->payload); break;
     case PB_FtraceEvent_task_newtask: apply_new_task(tracker, event); break;
@@ -195,13 +198,25 @@ static bool apply_effects(tc_trackers *trackers, const tc_kernel_event *event) {
       if (id_in(event, PB_F2fsWriteCheckpointFtraceEvent_phase) == F2FS_PHASE_FINISH_BLOCK_OPS) break;
       tc_tracker_need(tracker, (int32_t)tc_tracker_thread(tracker, event->thread)->tid);
       break;
-    default: return tc_interpret_marker(trackers, event);
+    default: break;
   }
-  return false;
 }
 
-void tc_interpret_other(tc_trackers *trackers, tc_kernel_event *event) {
-  bool is_marker = !event->is_unsettled && apply_effects(trackers, event);
+// Returns whether the event is a marker.
+TC_INLINE bool apply_marker(tc_trackers *trackers, const tc_kernel_event *event, tc_marker_effect effect, int32_t pid) {
+  if (effect == TC_NO_MARKER) return false;
+  if (effect == TC_MARKER_UNREAD || trackers->wants.markers) return tc_interpret_marker(trackers, event);
+  if (effect == TC_MARKER_BINDS_THREAD) {
+    tc_marker_bind(&trackers->threads, event->thread, pid);
+  } else {
+    tc_tracker_need(&trackers->threads, pid);
+  }
+  return true;
+}
+
+TC_INLINE void interpret_other(tc_trackers *trackers, tc_kernel_event *event, tc_marker_effect effect, int32_t pid) {
+  bool is_marker = !event->is_unsettled && apply_marker(trackers, event, effect, pid);
+  if (!event->is_unsettled && !is_marker) apply_effects(&trackers->threads, event);
   tc_kernel_meaning meaning;
   if (trackers->wants.meanings) {
     if (!tc_hardware_meaning(event, &meaning)) meaning = tc_marker_meaning(trackers->trace->ctx, event);
@@ -211,11 +226,24 @@ void tc_interpret_other(tc_trackers *trackers, tc_kernel_event *event) {
   event->meaning = NULL;
 }
 
-static void resolve_stored_other(tc_trackers *trackers, const tc_record *record, tc_kernel_event *event) {
+void tc_interpret_other(tc_trackers *trackers, tc_kernel_event *event) {
+  interpret_other(trackers, event, TC_MARKER_UNREAD, 0);
+}
+
+TC_INLINE const tc_schema_field *type_of(tc_kernel *kernel, uint32_t number) {
+  const tc_trace *trace = kernel->trackers->trace;
+  const tc_schema_field **recent = &kernel->recent_types[number % TC_COUNT_OF(kernel->recent_types)];
+  if (TC_UNLIKELY(!*recent || (*recent)->number != number))
+    *recent = tc_schema_find_field(trace->ftrace_schema, trace->ftrace_event_type, number);
+  return *recent;
+}
+
+TC_INLINE void resolve_stored_other(tc_kernel *kernel, const tc_record *record, tc_kernel_event *event) {
+  tc_trackers *trackers = kernel->trackers;
   tc_trace *trace = trackers->trace;
   tc_ftrace_record stored;
   memcpy(&stored, record->bytes.data, sizeof stored);
-  const tc_schema_field *known = tc_schema_find_field(trace->ftrace_schema, trace->ftrace_event_type, stored.number);
+  const tc_schema_field *known = type_of(kernel, stored.number);
   if (!known || !known->target) {
     tc_count(trace->ctx, &UNKNOWN_EVENT);
     return;
@@ -229,7 +257,7 @@ static void resolve_stored_other(tc_trackers *trackers, const tc_record *record,
   if (stored.symbol_field) event->symbol = tc_text_decode(trace, &cursor).str;
   event->payload = tc_str_between(cursor.at, cursor.end);
   event->thread = tc_tracker_look_up(&trackers->threads, (int32_t)stored.pid);
-  tc_interpret_other(trackers, event);
+  interpret_other(trackers, event, (tc_marker_effect)stored.marker_effect, stored.marker_pid);
 }
 
 TC_NOINLINE void tc_interpret_kernel_event(tc_kernel *kernel, const tc_record *record) {
@@ -243,7 +271,7 @@ TC_NOINLINE void tc_interpret_kernel_event(tc_kernel *kernel, const tc_record *r
   event.ts_ns = record->ts_ns;
   event.is_unsettled = record->ts_ns < trace->ftrace_settled_ns;
   if (record->kind == TC_RECORD_FTRACE) {
-    resolve_stored_other(kernel->trackers, record, &event);
+    resolve_stored_other(kernel, record, &event);
   } else if (record->kind == TC_RECORD_COMPACT_WAKING) {
     resolve_waking(kernel, record, &event);
   } else {

@@ -12,6 +12,8 @@ typedef struct {
     bool is_known;
     int32_t tid, prio;
   } running[TC_MAX_CPUS];
+  // A cache of the schema, by the low bits of the number.
+  const tc_schema_field *recent_types[1024];
 } tc_kernel;
 
 // Takes a record of the ftrace decoder.

@@ -69,38 +69,45 @@ static void resolve_on_track(tc_trackers *trackers, const tc_kernel_event *event
   }
 }
 
-// The low memory killer names its victim in a counter's value, or in a slice's name.
-static void resolve_kill(tc_trackers *trackers, const tc_kernel_event *event, const tc_marker *marker) {
-  int64_t pid = 0;
-  if (marker->kind == 'C' && tc_str_equals(marker->name, TC_STR("kill_one_process"))) pid = marker->value;
-  if (marker->kind == 'B' && tc_str_starts_with(marker->name, TC_STR("lmk,"))) {
-    tc_str rest = tc_str_skip(marker->name, sizeof "lmk," - 1);
-    if (!tc_str_to_int(tc_str_split(&rest, ','), &pid)) return;
-  }
-  if (!pid) return;
-  uint32_t victim = tc_tracker_need(&trackers->threads, (int32_t)pid);
-  const tc_marker instant = {.kind = 'N', .name = TC_STR("mem.lmk"), .track = TC_STR("mem.lmk")};
-  if (trackers->wants.markers) resolve_on_track(trackers, event, &instant, victim);
+// The low memory killer names its victim in a counter's value, or in a slice's name. 0 for any other marker.
+TC_INLINE int64_t victim_of(const tc_marker *marker) {
+  if (marker->kind == 'C' && tc_str_equals(marker->name, TC_STR("kill_one_process"))) return marker->value;
+  if (marker->kind != 'B' || marker->name.size < 4 || memcmp(marker->name.data, "lmk,", 4) != 0) return 0;
+  int64_t pid;
+  tc_str rest = tc_str_skip(marker->name, 4);
+  return tc_str_to_int(tc_str_split(&rest, ','), &pid) ? pid : 0;
+}
+
+static bool is_on_thread(const tc_marker *marker) {
+  return marker->kind == 'B' || marker->kind == 'E' || marker->kind == 'I';
+}
+
+tc_marker_effect tc_marker_effect_of(const tc_kernel_event *event, int32_t *pid) {
+  tc_marker marker;
+  if (!tc_marker_parse(event, &marker)) return TC_NO_MARKER;
+  *pid = marker.pid;
+  if (victim_of(&marker)) return TC_MARKER_UNREAD;
+  if (is_on_thread(&marker)) return TC_MARKER_BINDS_THREAD;
+  return tc_marker_is_global(&marker) ? TC_MARKER_UNREAD : TC_MARKER_NEEDS_PROCESS;
 }
 
 bool tc_interpret_marker(tc_trackers *trackers, const tc_kernel_event *event) {
   tc_marker marker;
   if (!tc_marker_parse(event, &marker)) return false;
   tc_tracker *tracker = &trackers->threads;
-  if (marker.kind == 'B' || marker.kind == 'E' || marker.kind == 'I') {
-    uint32_t thread = event->thread;
-    const tc_thread *emitter = tc_tracker_thread(tracker, thread);
-    if (marker.pid &&
-        (emitter->process == TC_NONE || tc_tracker_process(tracker, emitter->process)->pid != marker.pid)) {
-      thread = tc_tracker_bind(tracker, emitter->tid, marker.pid, false);
-    }
-    if (trackers->wants.markers) resolve_on_thread(trackers, event, &marker, thread);
+  bool is_wanted = trackers->wants.markers;
+  if (is_on_thread(&marker)) {
+    uint32_t thread = tc_marker_bind(tracker, event->thread, marker.pid);
+    if (is_wanted) resolve_on_thread(trackers, event, &marker, thread);
   } else {
     uint32_t process = tc_marker_is_global(&marker) ? TC_NONE : tc_tracker_need(tracker, marker.pid);
-    if (trackers->wants.markers)
-      (marker.kind == 'C' ? resolve_counter : resolve_on_track)(trackers, event, &marker, process);
+    if (is_wanted) (marker.kind == 'C' ? resolve_counter : resolve_on_track)(trackers, event, &marker, process);
   }
-  resolve_kill(trackers, event, &marker);
+  int64_t victim_pid = victim_of(&marker);
+  if (!victim_pid) return true;
+  uint32_t victim = tc_tracker_need(tracker, (int32_t)victim_pid);
+  const tc_marker instant = {.kind = 'N', .name = TC_STR("mem.lmk"), .track = TC_STR("mem.lmk")};
+  if (is_wanted) resolve_on_track(trackers, event, &instant, victim);
   return true;
 }
 

@@ -34,6 +34,9 @@ typedef struct {
   uint32_t route;
   uint32_t route_version;
   uint32_t search;
+  // It holds as long as the count of changes is this one.
+  tc_clock_shift shift;
+  uint32_t shift_changes;
 } clock_state;
 
 // Clocks and edges are numbered from 1.
@@ -46,6 +49,8 @@ struct tc_clocks {
   uint32_t trace_clock;
   bool is_trace_clock_fixed;
   uint32_t version;
+  // Counts snapshots and links, from 1.
+  uint32_t changes;
   uint32_t searches;
   tc_arena scratch;
 };
@@ -55,6 +60,7 @@ tc_clocks *tc_clocks_create(tc_ctx *ctx) {
   if (!clocks || !TC_VEC_PUSH(ctx, &clocks->clocks, (clock_state){0}) || !TC_VEC_PUSH(ctx, &clocks->edges, (edge){0}))
     return NULL;
   clocks->ctx = ctx;
+  clocks->changes = 1;
   clocks->trace_clock = tc_clocks_find(clocks, PB_BuiltinClock_BUILTIN_CLOCK_BOOTTIME, 0);
   return clocks;
 }
@@ -90,6 +96,7 @@ static void add_offset(tc_clocks *clocks, uint32_t from, int64_t from_ns, uint32
 
 void tc_clocks_link(tc_clocks *clocks, uint32_t clock, int64_t ns, uint32_t other_clock, int64_t other_ns) {
   if (clock == other_clock) return;
+  clocks->changes++;
   add_offset(clocks, clock, ns, other_clock, other_ns);
   add_offset(clocks, other_clock, other_ns, clock, ns);
 }
@@ -99,6 +106,7 @@ void tc_clocks_add_snapshot(tc_clocks *clocks, tc_str clock_snapshot, uint32_t s
   Tc__Cold__ClockSnapshot *snapshot =
       tc_cold_unpack(clocks->ctx, &clocks->scratch, &tc__cold__clock_snapshot__descriptor, clock_snapshot);
   if (!snapshot) return;
+  clocks->changes++;
   if (snapshot->primary_trace_clock && !clocks->is_trace_clock_fixed) {
     clocks->trace_clock = tc_clocks_find(clocks, snapshot->primary_trace_clock, sequence_id);
     clocks->version++;
@@ -144,22 +152,28 @@ static uint32_t search_route(tc_clocks *clocks, uint32_t from) {
   return 0;
 }
 
-static int64_t offset_at(const edge *link, int64_t ns) {
+// Narrows how far below and above `ns` the offset stays the same.
+static int64_t offset_at(const edge *link, int64_t ns, uint64_t *below_ns, uint64_t *above_ns) {
+  const offset_change *changes = link->changes.items;
   uint32_t low = 0, high = link->changes.count;
-  if (high && TC_VEC_LAST(&link->changes).from_ns <= ns) low = high;
   while (low < high) {
     uint32_t middle = low + (high - low) / 2;
-    if (link->changes.items[middle].from_ns <= ns) {
+    if (changes[middle].from_ns <= ns) {
       low = middle + 1;
     } else {
       high = middle;
     }
   }
-  return low ? link->changes.items[low - 1].offset_ns : link->first_offset_ns;
+  int64_t first_ns = low ? changes[low - 1].from_ns : INT64_MIN;
+  int64_t last_ns = low < link->changes.count ? changes[low].from_ns - 1 : INT64_MAX;
+  *below_ns = TC_MIN(*below_ns, (uint64_t)ns - (uint64_t)first_ns);
+  *above_ns = TC_MIN(*above_ns, (uint64_t)last_ns - (uint64_t)ns);
+  return low ? changes[low - 1].offset_ns : link->first_offset_ns;
 }
 
-tc_time tc_clocks_convert(tc_clocks *clocks, uint32_t clock, int64_t ns) {
-  tc_time unrouted = {ns, clock, TC_TIME_UNROUTED};
+tc_time tc_clocks_find_shift(tc_clocks *clocks, uint32_t clock, int64_t ns, tc_clock_shift *shift) {
+  const tc_time unrouted = {ns, clock, TC_TIME_UNROUTED};
+  uint64_t below_ns = (uint64_t)ns - (uint64_t)INT64_MIN, above_ns = (uint64_t)INT64_MAX - (uint64_t)ns;
   for (unsigned steps = 0; clock != clocks->trace_clock; steps++) {
     clock_state *state = &clocks->clocks.items[clock];
     if (state->route_version != clocks->version) {
@@ -168,12 +182,24 @@ tc_time tc_clocks_convert(tc_clocks *clocks, uint32_t clock, int64_t ns) {
     }
     if (!state->route || steps == MAX_SEARCHED_CLOCKS) return unrouted;
     const edge *link = &clocks->edges.items[state->route];
-    ns = tc_wrapping_add(ns, offset_at(link, ns));
+    ns = tc_wrapping_add(ns, offset_at(link, ns, &below_ns, &above_ns));
     clock = link->to;
   }
   clocks->is_trace_clock_fixed = true;
+  uint64_t given_ns = (uint64_t)unrouted.ns;
+  *shift = (tc_clock_shift){(int64_t)(given_ns - below_ns), (int64_t)(given_ns + above_ns),
+                            tc_wrapping_sub(ns, unrouted.ns)};
   return tc_known_time(ns);
 }
+
+TC_INLINE tc_time convert(tc_clocks *clocks, uint32_t clock, int64_t ns) {
+  clock_state *state = &clocks->clocks.items[clock];
+  if (TC_UNLIKELY(state->shift_changes != clocks->changes)) state->shift = TC_NO_SHIFT;
+  state->shift_changes = clocks->changes;
+  return tc_clocks_convert_next(clocks, clock, ns, &state->shift);
+}
+
+tc_time tc_clocks_convert(tc_clocks *clocks, uint32_t clock, int64_t ns) { return convert(clocks, clock, ns); }
 
 tc_time tc_clocks_read(tc_clocks *clocks, uint32_t clock, uint64_t timestamp) {
   clock_state *state = &clocks->clocks.items[clock];
@@ -182,7 +208,7 @@ tc_time tc_clocks_read(tc_clocks *clocks, uint32_t clock, uint64_t timestamp) {
   }
   int64_t ns = tc_wrapping_mul((int64_t)timestamp, state->unit_ns);
   if (state->is_incremental) ns = state->last_ns = tc_wrapping_add(state->last_ns, ns);
-  return tc_clocks_convert(clocks, clock, ns);
+  return convert(clocks, clock, ns);
 }
 
 tc_time tc_clocks_retry(tc_clocks *clocks, tc_time time) {

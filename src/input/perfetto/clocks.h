@@ -22,6 +22,13 @@ typedef struct {
 // Such a time is valid only on its sequence.
 enum { TC_FIRST_PRIVATE_CLOCK = 64, TC_LAST_PRIVATE_CLOCK = 127 };
 
+// Times from `first_ns` to `last_ns` of one clock all have this offset to the trace clock, until the next snapshot.
+typedef struct {
+  int64_t first_ns, last_ns, offset_ns;
+} tc_clock_shift;
+
+#define TC_NO_SHIFT ((tc_clock_shift){.first_ns = 1})
+
 typedef struct tc_clocks tc_clocks;
 
 tc_clocks *tc_clocks_create(tc_ctx *ctx);
@@ -37,7 +44,16 @@ void tc_clocks_link(tc_clocks *clocks, uint32_t clock, int64_t ns, uint32_t othe
 tc_time tc_clocks_read(tc_clocks *clocks, uint32_t clock, uint64_t timestamp);
 // Takes nanoseconds.
 tc_time tc_clocks_convert(tc_clocks *clocks, uint32_t clock, int64_t ns);
+// The same. For a known time it also sets `shift`.
+tc_time tc_clocks_find_shift(tc_clocks *clocks, uint32_t clock, int64_t ns, tc_clock_shift *shift);
 // Tries again, at the end of the input. Unread times must be retried once each, in file order.
 tc_time tc_clocks_retry(tc_clocks *clocks, tc_time time);
 
 static inline tc_time tc_known_time(int64_t ns) { return (tc_time){.ns = ns}; }
+
+// For many times of one clock. `shift` starts as TC_NO_SHIFT, and spares most of them the walk along the route.
+TC_INLINE tc_time tc_clocks_convert_next(tc_clocks *clocks, uint32_t clock, int64_t ns, tc_clock_shift *shift) {
+  if (TC_LIKELY(ns >= shift->first_ns && ns <= shift->last_ns))
+    return tc_known_time(tc_wrapping_add(ns, shift->offset_ns));
+  return tc_clocks_find_shift(clocks, clock, ns, shift);
+}

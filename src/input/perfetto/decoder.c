@@ -29,6 +29,7 @@ static void *create(const tc_decoder_setup *setup) {
                              .ftrace = tc_ftrace_decoder_create(trace, sequences->clocks),
                              .events = tc_event_decoder_create(trace, sequences->clocks, setup->wants_events),
                              .text = tc_embedded_text_create(trace, setup->wants_events)};
+  if (self->packets) tc_packets_use_helpers(self->packets, setup->env);
   return self;
 }
 
@@ -66,7 +67,7 @@ static tc_step step(void *state) {
       case TC_PACKETS_COMPRESSED: break;
       case TC_PACKETS_STARVED: return TC_STEP_NEED_INPUT;
       case TC_PACKETS_ENDED: self->has_read_all = true; return TC_STEP_BUSY;
-      case TC_PACKETS_PAUSE: return TC_STEP_BUSY;
+      case TC_PACKETS_PAUSE: return tc_packets_pause_step(self->packets);
     }
   }
   return TC_STEP_BUSY;

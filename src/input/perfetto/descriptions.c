@@ -36,7 +36,7 @@ static tc_track_owner claim_owner(tc_tracker *tracker, uint32_t index) {
   uint32_t thread = tc_tracker_bind(tracker, tid, pid, track->is_sandboxed);
   if (!track->is_implicit) {
     if (thread && tc_tracker_thread(tracker, thread)->track != TC_NONE) {
-      tc_tracker_thread(tracker, thread)->has_ended = true;
+      tc_tracker_retire(tracker, thread);
       thread = tc_tracker_bind(tracker, tid, pid, track->is_sandboxed);
     }
     tc_tracker_thread(tracker, thread)->track = index;

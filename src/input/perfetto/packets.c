@@ -5,6 +5,7 @@
 #include "base/inflate.h"
 #include "base/limits.h"
 #include "fields.h"
+#include "input/perfetto/read_ahead.h"
 
 static const tc_anomaly MALFORMED_PACKET = {"malformed_packet", "malformed packets, skipped"};
 static const tc_anomaly DAMAGED_COMPRESSED = {"damaged_compressed_packet",
@@ -28,6 +29,9 @@ struct tc_packets {
   uint32_t depth;
   size_t bytes_since_pause;
   uint64_t last_good_end;
+  // Its `env` is NULL unless helpers may be used, and it starts only once a compressed packet has been met.
+  tc_read_ahead ahead;
+  bool reads_ahead;
   bool keeps_empty;
   bool is_open;
   bool has_warned;
@@ -44,6 +48,11 @@ tc_packets *tc_packets_create(tc_ctx *ctx, tc_input *input) {
 }
 
 void tc_packets_keep_empty(tc_packets *packets) { packets->keeps_empty = true; }
+
+void tc_packets_use_helpers(tc_packets *packets, tc_env *env) { packets->ahead.env = env; }
+tc_step tc_packets_pause_step(const tc_packets *packets) {
+  return packets->ahead.is_waiting ? TC_STEP_NEED_RESULT : TC_STEP_BUSY;
+}
 
 bool tc_packet_parse(tc_ctx *ctx, tc_str bytes, tc_packet *packet) {
   memset(packet, 0, offsetof(tc_packet, payloads));
@@ -149,7 +158,9 @@ static bool open_compressed(tc_packets *packets, const tc_payload *payload) {
   }
   tc_buf *bytes = &packets->levels[packets->depth + 1].bytes;
   bool is_zstd = payload->number == PB_TracePacket_zstd_compressed_packets;
-  if (!(is_zstd ? tc_inflate_zstd(payload->bytes, bytes) : tc_inflate(payload->bytes, bytes))) {
+  packets->reads_ahead = packets->ahead.env;
+  if (!tc_read_ahead_take(&packets->ahead, bytes) &&
+      !(is_zstd ? tc_inflate_zstd(payload->bytes, bytes) : tc_inflate(payload->bytes, bytes))) {
     skip_damaged(packets, &DAMAGED_COMPRESSED);
     return false;
   }
@@ -176,6 +187,7 @@ tc_packets_state tc_packets_next(tc_packets *packets, tc_packet *packet) {
       return TC_PACKETS_PAUSE;
     }
     uint32_t depth = packets->depth;
+    if (!depth && packets->reads_ahead && tc_read_ahead_pauses(&packets->ahead)) return TC_PACKETS_PAUSE;
     tc_cursor cursor = depth ? packets->levels[depth].cursor : tc_cursor_over(tc_input_window(packets->input));
     const uint8_t *start = cursor.at;
     tc_field field;

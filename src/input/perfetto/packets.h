@@ -3,6 +3,7 @@
 #pragma once
 
 #include "input/unwrap/input.h"
+#include "job/env.h"
 #include "wire/cursor.h"
 
 // Real packets have one, as a rule.
@@ -49,6 +50,9 @@ typedef struct tc_packets tc_packets;
 tc_packets *tc_packets_create(tc_ctx *ctx, tc_input *input);
 // Empty packets are skipped, unless this is called.
 void tc_packets_keep_empty(tc_packets *packets);
+// Lets idle helpers inflate packets. The reader must then end the step of each pause as the second function says.
+void tc_packets_use_helpers(tc_packets *packets, tc_env *env);
+tc_step tc_packets_pause_step(const tc_packets *packets);
 // Opens the input if that has not been done.
 tc_packets_state tc_packets_next(tc_packets *packets, tc_packet *packet);
 

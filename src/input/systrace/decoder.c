@@ -1,6 +1,5 @@
 // Lines of ftrace text as records. Each keeps its text. Those that bear on threads, slices or CPUs get their fields
 // too.
-#include "input/kernel/decoder.h"
 #include "base/numbers.h"
 #include "fields.h"
 #include "input/systrace/body.h"
@@ -147,12 +146,12 @@ static tc_str rewrite(tc_buf *out, const tc_ftrace_line *line) {
   tc_buf_put(out, tc_str_between(text, TC_PRINT(at, " (")));
   put_right_aligned(out, line->tgid < 0 ? TC_STR("-----") : tc_str_between(text, tc_print_int(text, line->tgid)), 5);
   at = TC_PRINT(text, ") [");
-  at = line->cpu < 1000 ? tc_print_padded(at, line->cpu, 3) : tc_print_uint(at, line->cpu);
+  at = tc_print_padded(at, line->cpu);
   at = print_flags(TC_PRINT(at, "] "), line->flags);
   at = tc_print_int(TC_PRINT(at, " "), line->ts_ns / 1000000000);
   uint32_t fraction = (uint32_t)(line->ts_ns % 1000000000);
-  at = tc_print_padded(TC_PRINT(at, "."), fraction / 1000, 6);
-  if (fraction % 1000) at = tc_print_padded(at, fraction % 1000, 3);
+  at = tc_print_six_digits(TC_PRINT(at, "."), fraction / 1000);
+  if (fraction % 1000) at = tc_print_three_digits(at, fraction % 1000);
   tc_buf_put(out, tc_str_between(text, TC_PRINT(at, ": ")));
   tc_buf_put(out, line->event);
   if (line->event.size) TC_BUF_PUT(out, ": ");
@@ -198,7 +197,7 @@ static void add_event_line(tc_text_input *self, tc_ftrace_line line, tc_str text
   self->scratch.size = self->payload.size = 0;
   if (tc_ftrace_respell(&self->scratch, line.event, line.body)) line.body = tc_buf_view(&self->scratch);
   if (self->rewrites_lines) text = rewrite(&self->line, &line);
-  if (add_clock_sync(self, &line, text) || !tc_ftrace_need_schema(trace)) return;
+  if (add_clock_sync(self, &line, text) || !tc_trace_need_ftrace_schema(trace)) return;
   bool is_switch = tc_str_equals(line.event, TC_STR("sched_switch")) && put_switch(self, line.body);
   bool is_named = !tc_str_starts_with(line.comm, TC_STR("<"));
   tc_line_record record = {line.tid,

@@ -19,6 +19,11 @@ static const tc_anomaly SURPLUS_VALUE = {"counter_value_without_uuid", "extra co
 
 typedef TC_VEC(uint64_t) numbers;
 
+// By iid: the ids in the trace's pool of a sequence's interned names, or 0. Recorders count iids up from 1, so this
+// spares nearly every event two look-ups in a hash table.
+typedef TC_VEC(uint32_t) pooled_names;
+enum { MAX_DIRECT_IID = 1 << 12 };
+
 // What a sequence keeps for its track events.
 typedef struct {
   uint32_t revision;
@@ -26,6 +31,7 @@ typedef struct {
   uint32_t default_track;
   // The default tracks of extra counter values: integers, and doubles.
   numbers default_counters[2];
+  pooled_names names, categories;
   // The sequence thread, or 0.
   uint32_t thread_track;
   tc_thread_ids thread;
@@ -101,6 +107,7 @@ TC_INLINE void append_tracks(tc_event_decoder *decoder, numbers *list, const tc_
 
 static void read_defaults(tc_event_decoder *decoder, const tc_sequence *sequence, event_sequence *state) {
   state->revision = sequence->revision;
+  state->names.count = state->categories.count = 0;
   state->default_uuid = state->default_counters[0].count = state->default_counters[1].count = 0;
   TC_EACH_FIELD(field, tc_find_field(sequence->defaults, PB_TracePacketDefaults_track_event_defaults).bytes) {
     if (field.number == PB_TrackEventDefaults_track_uuid) state->default_uuid = field.value;
@@ -239,7 +246,21 @@ static tc_time monotonic_time(tc_event_decoder *decoder, int64_t ns) {
   return tc_known_time(ns < 0 ? ns : tc_clocks_convert(decoder->clocks, clock, ns).ns);
 }
 
-TC_INLINE tc_text interned_name(tc_event_decoder *decoder, const tc_sequence *sequence, uint32_t table, uint64_t iid) {
+TC_INLINE uint32_t pooled_id(const pooled_names *known, uint64_t iid) {
+  return iid < known->count ? known->items[iid] : 0;
+}
+
+static tc_text remember(tc_ctx *ctx, const tc_sequence *sequence, pooled_names *known, uint64_t iid, tc_text text) {
+  // The table stays in proportion to what the sequence has interned.
+  if (iid >= MAX_DIRECT_IID || iid > sequence->entries.count) return text;
+  while (known->count <= iid) {
+    if (!TC_VEC_PUSH(ctx, known, 0)) return text;
+  }
+  known->items[iid] = text.id;
+  return text;
+}
+
+static tc_text interned_name(tc_event_decoder *decoder, const tc_sequence *sequence, uint32_t table, uint64_t iid) {
   tc_interned *entry = tc_sequence_find(sequence, table, iid);
   if (entry) return tc_interned_text(decoder->trace, entry, true);
   tc_count(decoder->trace->ctx, &MISSING_NAME);
@@ -274,13 +295,31 @@ static tc_text join_categories(tc_event_decoder *decoder, const tc_sequence *seq
   return tc_trace_text(decoder->trace, tc_buf_view(joined));
 }
 
-static tc_text category_of(tc_event_decoder *decoder, const tc_sequence *sequence, const event_parts *parts,
-                           tc_str event) {
-  if (parts->categories == NO_CATEGORY) return (tc_text){0};
+TC_NOINLINE static tc_text look_up_category(tc_event_decoder *decoder, const tc_sequence *sequence,
+                                            const event_parts *parts, tc_str event) {
   tc_interned *entry = parts->categories == ONE_INTERNED_CATEGORY
                            ? tc_sequence_find(sequence, PB_InternedData_event_categories, parts->category_iid)
                            : NULL;
-  return entry ? tc_interned_text(decoder->trace, entry, true) : join_categories(decoder, sequence, event);
+  if (!entry) return join_categories(decoder, sequence, event);
+  event_sequence *state = sequence->extra;
+  return remember(decoder->trace->ctx, sequence, &state->categories, parts->category_iid,
+                  tc_interned_text(decoder->trace, entry, true));
+}
+
+TC_INLINE tc_text category_of(tc_event_decoder *decoder, const tc_sequence *sequence, const event_parts *parts,
+                              tc_str event) {
+  if (parts->categories == NO_CATEGORY) return (tc_text){0};
+  const event_sequence *state = sequence->extra;
+  uint32_t id = parts->categories == ONE_INTERNED_CATEGORY ? pooled_id(&state->categories, parts->category_iid) : 0;
+  return TC_LIKELY(id) ? tc_trace_pooled(decoder->trace, id) : look_up_category(decoder, sequence, parts, event);
+}
+
+TC_INLINE tc_text name_of(tc_event_decoder *decoder, const tc_sequence *sequence, uint64_t iid) {
+  event_sequence *state = sequence->extra;
+  uint32_t id = pooled_id(&state->names, iid);
+  if (TC_LIKELY(id)) return tc_trace_pooled(decoder->trace, id);
+  return remember(decoder->trace->ctx, sequence, &state->names, iid,
+                  interned_name(decoder, sequence, PB_InternedData_event_names, iid));
 }
 
 // TC_NONE if the event must be dropped.
@@ -337,8 +376,8 @@ TC_INLINE uint8_t *encode_fixed(uint8_t *at, uint64_t value) {
   return (uint8_t *)memcpy(at, &value, sizeof value) + sizeof value;
 }
 
-static void store_event(tc_event_decoder *decoder, const event_sequence *state, const event_parts *parts,
-                        uint32_t track, tc_text name, tc_text category, tc_time time) {
+TC_INLINE void store_event(tc_event_decoder *decoder, const event_sequence *state, const event_parts *parts,
+                           uint32_t track, tc_text name, tc_text category, tc_time time) {
   const size_t fixed_room = 2 + (size_t)7 * TC_MAX_VARINT_BYTES;
   tc_trace *trace = decoder->trace;
   tc_str values = tc_buf_view(&decoder->values.stored);
@@ -433,7 +472,7 @@ TC_NOINLINE static void decode_event(tc_event_decoder *decoder, const tc_sequenc
   note_use(trace, track, time);
   note_use(trace, state->thread_track, time);
   uint64_t name_iid = parts.name_iid ? parts.name_iid : legacy->name_iid;
-  tc_text name = name_iid ? interned_name(decoder, sequence, PB_InternedData_event_names, name_iid) : (tc_text){0};
+  tc_text name = name_iid ? name_of(decoder, sequence, name_iid) : (tc_text){0};
   parts.has_name |= name.str.data != NULL;
   if (!name.str.size && parts.name.size) name = tc_trace_text(trace, parts.name);
   if (parts.process_start.size) decode_process_start(trace, parts.process_start, time);

@@ -72,8 +72,23 @@ static void scale(tc_sample *sample, int64_t multiplier) {
   if (sample->is_integer) sample->integer *= multiplier;
 }
 
+// Nearly every event of Chrome's has one value, its thread's time, and this is the short way with that. False for any
+// other values.
+TC_INLINE bool take_thread_time(const tc_trace *trace, tc_str values, int64_t *thread_ns) {
+  tc_cursor cursor = tc_cursor_over(values);
+  uint64_t head = tc_record_varint(&cursor), value;
+  if ((head & ((1 << TC_VALUE_FLAG_BITS) - 1)) != TC_VALUE_IS_EXTRA) return false;
+  const tc_track *track = &trace->tracks.items[head >> TC_VALUE_FLAG_BITS];
+  if (track->counts != TC_COUNTS_THREAD_TIME || track->is_broken || !tc_cursor_varint(&cursor, &value)) return false;
+  // Within these bounds the product cannot overflow.
+  uint64_t multiplier = track->multiplier > 0 ? (uint64_t)track->multiplier : 1;
+  if (!tc_cursor_is_done(&cursor) || value >> 44 || multiplier >> 17) return false;
+  *thread_ns = (int64_t)(value * multiplier);
+  return true;
+}
+
 // Returns whether there was a value of the event's own.
-static bool resolve_values(event_state *event, tc_str values) {
+TC_NOINLINE static bool resolve_values(event_state *event, tc_str values) {
   tc_trace *trace = event->trackers->trace;
   const tc_sink *sink = &event->trackers->sink;
   bool has_own = false;
@@ -206,7 +221,7 @@ static void resolve_on_track(event_state *event, track_action action) {
   if (event->flow_ids.size || event->legacy->has_bind_id) add_flows(event, resolved);
 }
 
-static void resolve_state(event_state *event) {
+TC_NOINLINE static void resolve_state(event_state *event) {
   if (event->track->kind != TC_TRACK_STATE) {
     count(event, &WRONG_TRACK);
     return;
@@ -312,7 +327,7 @@ static void resolve_thread_phase(event_state *event, char phase) {
   }
 }
 
-static void resolve_phase(event_state *event, char phase) {
+TC_NOINLINE static void resolve_phase(event_state *event, char phase) {
   uint32_t scope = phase == 'I' || phase == 'i' ? event->legacy->instant_scope : 0;
   bool is_global = scope == PB_TrackEvent_LegacyEvent_InstantEventScope_SCOPE_GLOBAL;
   if (is_global || scope == PB_TrackEvent_LegacyEvent_InstantEventScope_SCOPE_PROCESS) {
@@ -370,7 +385,9 @@ TC_NOINLINE void tc_interpret_track_event(tc_track_events *events, const tc_reco
   event.has_empty_name = flags & TC_HAS_EMPTY_NAME;
   tc_slice *slice = &event.slice;
   slice->start.ts_ns = record->ts_ns;
-  slice->name = tc_lookup_rename(trace, TC_LOOKUP_SLICE_NAME, tc_text_decode(trace, &cursor));
+  slice->name = tc_text_decode(trace, &cursor);
+  if (TC_UNLIKELY(tc_lookup_has(trace, TC_LOOKUP_SLICE_NAME)))
+    slice->name = tc_lookup_rename(trace, TC_LOOKUP_SLICE_NAME, slice->name);
   slice->category = tc_text_decode(trace, &cursor);
   tc_legacy_event legacy;
   if (flags & TC_HAS_LEGACY) {
@@ -379,7 +396,11 @@ TC_NOINLINE void tc_interpret_track_event(tc_track_events *events, const tc_reco
   }
   if (flags & TC_HAS_THREAD_NS) slice->start.thread_ns = (int64_t)take_value(&cursor, true);
   if (flags & TC_HAS_INSTRUCTIONS) slice->start.instructions = (int64_t)take_value(&cursor, true);
-  bool has_value = flags & TC_HAS_VALUES && resolve_values(&event, take_bytes(&cursor));
+  bool has_value = false;
+  if (flags & TC_HAS_VALUES) {
+    tc_str values = take_bytes(&cursor);
+    if (!take_thread_time(trace, values, &slice->start.thread_ns)) has_value = resolve_values(&event, values);
+  }
   if (flags & TC_HAS_FLOWS) event.flow_ids = take_bytes(&cursor);
   slice->args = tc_str_between(cursor.at, cursor.end);
   if (type == PB_TrackEvent_Type_TYPE_COUNTER) {

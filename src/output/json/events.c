@@ -3,10 +3,16 @@
 #include "base/json_text.h"
 #include "base/numbers.h"
 #include "output/json/args.h"
-#include "output/plain_strings.h"
 
 // For all of an event but its texts and args.
 enum { EVENT_ROOM = 20 * TC_NUMBER_ROOM };
+
+// Most events repeat the name and category of an earlier one, so the text of each pair is made once.
+enum { CACHED_NAME_BITS = 11, CACHED_NAMES = 1 << CACHED_NAME_BITS, CACHED_NAME_BYTES = 112 };
+typedef struct {
+  uint8_t text[CACHED_NAME_BYTES];
+  uint32_t size;
+} ready_names;
 
 struct tc_json_writer {
   tc_trace *trace;
@@ -15,15 +21,19 @@ struct tc_json_writer {
   bool needs_comma;
   // From a pid and a counter's name to the first track that had them.
   tc_map counter_tracks;
-  tc_plain_strings plain;
   const tc_json_id_table *ids;
   // By track: the pool id of its path, plus 1.
   tc_map paths;
+  // Not zeroed, but for the keys, so that a small trace touches few of its pages.
+  uint64_t name_keys[CACHED_NAMES];
+  ready_names *names;
 };
 
 tc_json_writer *tc_json_writer_create(tc_trace *trace, const tc_json_id_table *ids, tc_buf *out) {
   tc_json_writer *writer = TC_NEW(trace->ctx, tc_json_writer);
-  if (writer) *writer = (tc_json_writer){trace, out, tc_args_printer_create(trace), .ids = ids};
+  if (!writer) return NULL;
+  *writer = (tc_json_writer){trace, out, tc_args_printer_create(trace), .ids = ids};
+  writer->names = tc_resize(trace->ctx, NULL, CACHED_NAMES, sizeof(ready_names));
   return tc_failed(trace->ctx) ? NULL : writer;
 }
 
@@ -41,9 +51,27 @@ static void write_verbatim(tc_json_writer *writer, tc_str text) {
   if (at) tc_buf_commit(writer->out, tc_copy(print_separator(writer, at), text.data, text.size));
 }
 
-TC_INLINE uint8_t *print_text(tc_json_writer *writer, uint8_t *at, tc_text text) {
-  return tc_is_plain_string(&writer->plain, writer->trace, text.id) ? tc_copy(at, text.str.data, text.str.size)
-                                                                    : tc_json_print_escaped(at, text.str);
+// From the end of the phase up to the pid.
+static uint8_t *print_names(uint8_t *at, tc_str name, tc_str category) {
+  at = tc_json_print_escaped(TC_PRINT(at, "\",\"name\":\""), name);
+  return TC_PRINT(tc_json_print_escaped(TC_PRINT(at, "\",\"cat\":\""), category), "\",\"pid\":");
+}
+
+TC_INLINE uint8_t *print_cached_names(tc_json_writer *writer, uint8_t *at, tc_text name, tc_text category) {
+  if (!name.id || (!category.id && category.str.size)) return print_names(at, name.str, category.str);
+  uint64_t key = (uint64_t)category.id << 32 | name.id;
+  uint32_t place = (name.id * 0x9e3779b1U + category.id * 0x85ebca6bU) >> (32 - CACHED_NAME_BITS);
+  ready_names *ready = &writer->names[place];
+  if (TC_LIKELY(writer->name_keys[place] == key)) {
+    tc_copy_fixed(at, ready->text, CACHED_NAME_BYTES);
+    return at + ready->size;
+  }
+  uint8_t *end = print_names(at, name.str, category.str);
+  if (end - at > CACHED_NAME_BYTES) return end;
+  writer->name_keys[place] = key;
+  ready->size = (uint32_t)(end - at);
+  tc_copy_fixed(ready->text, at, CACHED_NAME_BYTES);
+  return end;
 }
 
 // What every event starts with. It leaves room for the rest but the args, and for `more_text` bytes of it to be
@@ -59,9 +87,7 @@ TC_INLINE uint8_t *print_head_inline(tc_json_writer *writer, char phase, tc_text
   } else {
     at = tc_json_print_escaped(at, (tc_str){(const uint8_t *)&phase, 1});
   }
-  at = print_text(writer, TC_PRINT(at, "\",\"name\":\""), name);
-  at = print_text(writer, TC_PRINT(at, "\",\"cat\":\""), category);
-  at = tc_print_int(TC_PRINT(at, "\",\"pid\":"), ids.pid);
+  at = tc_print_int(print_cached_names(writer, at, name, category), ids.pid);
   at = tc_print_int(TC_PRINT(at, ",\"tid\":"), ids.tid);
   return tc_print_microseconds(TC_PRINT(at, ",\"ts\":"), ts_ns);
 }

@@ -193,7 +193,7 @@ static bool open_lines(void *self, uint32_t index) {
 static bool plan_lines(void *self, tc_replay_plan *plan) {
   json_file *file = self;
   plan->lane = TC_LANE_SYSTEM;
-  if (has_kernel_text(file)) plan->sink = tc_systrace_sink(file->lines);
+  if (has_kernel_text(file)) plan->sink = tc_systrace_sink(file->lines, plan->tasks);
   // Even with no line to write, since one replay must count what is dropped. Portable JSON has had its own.
   return !has_derived_events(file);
 }

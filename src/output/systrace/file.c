@@ -21,7 +21,7 @@ static bool write_header(void *self, uint32_t index) {
 
 static bool plan_lines(void *self, tc_replay_plan *plan) {
   plan->lane = TC_LANE_SYSTEM;
-  plan->sink = tc_systrace_sink(self);
+  plan->sink = tc_systrace_sink(self, plan->tasks);
   return true;
 }
 

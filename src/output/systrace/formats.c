@@ -66,7 +66,7 @@ void tc_put_modified(tc_buf *out, char modifier, uint64_t value) {
     case 'x': at = tc_print_hex(at, value, 1); break;
     case '3':
     case '4': at = tc_print_hex(at, value, (unsigned)(modifier - '0')); break;
-    case '0': at = value < 1000 ? tc_print_padded(at, (uint32_t)value, 3) : tc_print_int(at, (int64_t)value); break;
+    case '0': at = value < 1000 ? tc_print_padded(at, value) : tc_print_int(at, (int64_t)value); break;
     case 'u': at = tc_print_uint(at, (uint32_t)value); break;
     case 'M': at = tc_print_uint(at, value >> minor_bits); break;
     case 'm': at = tc_print_uint(at, value & ((1U << minor_bits) - 1)); break;

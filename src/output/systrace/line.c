@@ -10,7 +10,7 @@ uint8_t *tc_line_print_special(tc_line *line, uint8_t *at, tc_str text) {
     *at++ = ' ';
     rest = tc_str_skip(rest, part.size + 1);
   }
-  if (has_nul && !line->cut_at) line->cut_at = (size_t)(at - line->out->data);
+  if (has_nul) tc_line_cut_at(line, at);
   return at;
 }
 

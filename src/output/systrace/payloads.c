@@ -7,6 +7,10 @@
 // No kernel event has fields with higher numbers.
 enum { FIELD_NUMBERS = 64 };
 enum { MAX_PIECES = 10 };
+// So much can be read of each label, which lets a short one be copied without a branch on its size.
+enum { PADDED_LABEL_BYTES = 32 };
+
+static const uint8_t NO_LABEL[PADDED_LABEL_BYTES] = {0};
 
 typedef enum { UNKNOWN, UNSIGNED, SIGNED, TEXT, GFP_FLAGS } field_style;
 
@@ -19,6 +23,7 @@ typedef struct {
 } piece;
 
 struct tc_event_plan {
+  uint32_t number;
   bool is_generic;
   // Names as they are written: "event:", and " field=".
   tc_str label;
@@ -39,12 +44,19 @@ static field_style style_of(const tc_schema_field *field) {
   return is_unsigned ? UNSIGNED : SIGNED;
 }
 
-static void compile_layout(tc_event_plan *plan, tc_str rest) {
+static tc_str padded_copy(tc_field_writer *writer, tc_str text) {
+  uint8_t *copy = tc_arena_alloc(writer->trace->ctx, &writer->labels, text.size + PADDED_LABEL_BYTES);
+  if (!copy) return (tc_str){NO_LABEL, 0};
+  memset(tc_copy(copy, text.data, text.size), 0, PADDED_LABEL_BYTES);
+  return (tc_str){copy, text.size};
+}
+
+static void compile_layout(tc_field_writer *writer, tc_event_plan *plan, tc_str rest) {
   while (rest.size) {
     piece *next = &plan->pieces[plan->piece_count++];
     next->is_optional = rest.data[0] == '<';
     rest = tc_str_skip(rest, next->is_optional);
-    next->text = tc_str_split(&rest, '{');
+    next->text = padded_copy(writer, tc_str_split(&rest, '{'));
     tc_str modifier = tc_str_split(&rest, '}');
     tc_str name = tc_str_split(&modifier, ':');
     if (modifier.size) next->modifier = (char)modifier.data[0];
@@ -60,7 +72,7 @@ static tc_str make_label(tc_field_writer *writer, bool is_json, tc_str before, t
   tc_buf_put(&text, before);
   tc_line_put(&(tc_line){&text, is_json}, name);
   tc_buf_put_byte(&text, after);
-  tc_str label = tc_arena_copy(text.ctx, &writer->labels, tc_buf_view(&text));
+  tc_str label = padded_copy(writer, tc_buf_view(&text));
   tc_buf_free(&text);
   return label;
 }
@@ -79,32 +91,45 @@ static const tc_event_plan *make_plan(tc_field_writer *writer, uint32_t number, 
     plan->fields[field->number].name = field->name;
     plan->fields[field->number].label = make_label(writer, is_json, TC_STR(" "), field->name, '=');
   }
+  plan->number = number;
   plan->is_generic = tc_is_generic_event(event);
   const tc_ftrace_format *format = event->target->is_builtin ? tc_ftrace_format_of(event->name) : NULL;
   plan->label =
       make_label(writer, is_json, TC_STR(""), format && format->name ? tc_str_of(format->name) : event->name, ':');
-  if (format) compile_layout(plan, tc_str_of(format->layout));
+  if (format) compile_layout(writer, plan, tc_str_of(format->layout));
   return plan;
 }
 
-TC_INLINE void put_ready(tc_buf *out, tc_str text) {
-  uint8_t *at = tc_buf_reserve(out, text.size);
-  if (at) tc_buf_commit(out, tc_copy(at, text.data, text.size));
+// Writes a label, and leaves room for a number. NULL when out of memory.
+TC_INLINE uint8_t *print_label(tc_buf *out, tc_str label) {
+  uint8_t *at = tc_buf_reserve(out, label.size + PADDED_LABEL_BYTES + TC_NUMBER_ROOM);
+  if (!at) return NULL;
+  if (TC_UNLIKELY(label.size > PADDED_LABEL_BYTES)) return tc_copy(at, label.data, label.size);
+  tc_copy_fixed(at, label.data, PADDED_LABEL_BYTES);
+  return at + label.size;
 }
 
-TC_INLINE void put_value(tc_line *line, const tc_kernel_event *event, field_style style, const tc_field *field) {
-  if (field->number == event->symbol_field) {
-    tc_line_put(line, event->symbol);
-  } else if (style == TEXT) {
-    tc_line_put(line, field->bytes);
-  } else if (style == GFP_FLAGS) {
-    tc_put_gfp_flags(line->out, field->value);
-  } else {
-    uint8_t *at = tc_buf_reserve(line->out, TC_NUMBER_ROOM);
-    if (!at) return;
+TC_INLINE void put_label(tc_buf *out, tc_str label) {
+  uint8_t *at = print_label(out, label);
+  if (at) tc_buf_commit(out, at);
+}
+
+TC_INLINE void put_value(tc_line *line, const tc_kernel_event *event, tc_str label, field_style style,
+                         const tc_field *field) {
+  uint8_t *at = print_label(line->out, label);
+  if (!at) return;
+  bool is_symbol = field->number == event->symbol_field;
+  if (TC_LIKELY(style <= SIGNED && !is_symbol)) {
     bool is_negative = style == SIGNED && (int64_t)field->value < 0;
     *at = '-';
     tc_buf_commit(line->out, tc_print_uint(at + is_negative, is_negative ? 0 - field->value : field->value));
+    return;
+  }
+  tc_buf_commit(line->out, at);
+  if (is_symbol || style == TEXT) {
+    tc_line_put(line, is_symbol ? event->symbol : field->bytes);
+  } else {
+    tc_put_gfp_flags(line->out, field->value);
   }
 }
 
@@ -122,8 +147,7 @@ static void put_repeating(tc_line *line, const tc_event_plan *plan, const tc_ker
     fields[field.number] = field;
   }
   for (size_t index = 0; index < count; index++) {
-    put_ready(line->out, plan->fields[order[index]].label);
-    put_value(line, event, plan->fields[order[index]].style, &fields[order[index]]);
+    put_value(line, event, plan->fields[order[index]].label, plan->fields[order[index]].style, &fields[order[index]]);
   }
 }
 
@@ -141,17 +165,19 @@ static void put_default(tc_line *line, const tc_event_plan *plan, const tc_kerne
       return;
     }
     present |= (uint64_t)1 << field.number;
-    put_ready(line->out, plan->fields[field.number].label);
-    put_value(line, event, plan->fields[field.number].style, &field);
+    put_value(line, event, plan->fields[field.number].label, plan->fields[field.number].style, &field);
   }
 }
 
-static void put_piece(tc_line *line, const tc_event_plan *plan, const tc_kernel_event *event, const piece *part,
-                      const tc_field *field) {
+TC_INLINE void put_piece(tc_line *line, const tc_event_plan *plan, const tc_kernel_event *event, const piece *part,
+                         const tc_field *field) {
   uint8_t character = (uint8_t)field->value;
   if (!part->modifier || field->number == event->symbol_field) {
-    put_value(line, event, plan->fields[part->number].style, field);
-  } else if (part->modifier == 'l') {
+    put_value(line, event, part->text, plan->fields[part->number].style, field);
+    return;
+  }
+  put_label(line->out, part->text);
+  if (part->modifier == 'l') {
     bool has_newline = tc_str_ends_with(field->bytes, TC_STR("\n"));
     tc_line_put(line, tc_str_first(field->bytes, field->bytes.size - has_newline));
   } else if (part->modifier == 'c') {
@@ -173,10 +199,12 @@ static void put_layout(tc_line *line, const tc_event_plan *plan, const tc_kernel
     fields[field.number] = field;
   }
   for (const piece *part = plan->pieces; part < plan->pieces + plan->piece_count; part++) {
-    bool is_present = present >> part->number & 1;
-    if (is_present || !part->is_optional) put_ready(line->out, part->text);
-    if (is_present) put_piece(line, plan, event, part, &fields[part->number]);
-    if (!is_present && part->modifier == 'B') tc_put_modified(line->out, 'B', 0);
+    if (present >> part->number & 1) {
+      put_piece(line, plan, event, part, &fields[part->number]);
+    } else if (!part->is_optional) {
+      put_label(line->out, part->text);
+      if (part->modifier == 'B') tc_put_modified(line->out, 'B', 0);
+    }
   }
 }
 
@@ -199,8 +227,12 @@ static void put_generic_field(tc_arg_visitor *self, const tc_str *key, const tc_
 }
 
 void tc_write_fields(tc_field_writer *writer, tc_line *line, const tc_kernel_event *event) {
-  uint32_t index = tc_map_get(&writer->plan_by_number, event->number, 0);
-  const tc_event_plan *plan = index ? writer->plans.items[index - 1] : make_plan(writer, event->number, line->is_json);
+  const tc_event_plan **recent = &writer->recent_plans[event->number % TC_COUNT_OF(writer->recent_plans)];
+  if (TC_UNLIKELY(!*recent || (*recent)->number != event->number)) {
+    uint32_t index = tc_map_get(&writer->plan_by_number, event->number, 0);
+    *recent = index ? writer->plans.items[index - 1] : make_plan(writer, event->number, line->is_json);
+  }
+  const tc_event_plan *plan = *recent;
   if (!plan) return;
   if (plan->is_generic) {
     tc_line_put(line, tc_kernel_event_name(writer->trace, event));
@@ -209,6 +241,6 @@ void tc_write_fields(tc_field_writer *writer, tc_line *line, const tc_kernel_eve
     tc_kernel_event_walk(writer->trace, event, &fields.visitor);
     return;
   }
-  put_ready(line->out, plan->label);
+  put_label(line->out, plan->label);
   (plan->piece_count ? put_layout : put_default)(line, plan, event);
 }

@@ -10,6 +10,8 @@ typedef struct {
   tc_trace *trace;
   tc_map plan_by_number;
   TC_VEC(tc_event_plan *) plans;
+  // A cache of the map, by the low bits of the number.
+  const tc_event_plan *recent_plans[1024];
   tc_arena labels;
 } tc_field_writer;
 

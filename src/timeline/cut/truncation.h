@@ -1,5 +1,6 @@
-// Finds how much of one end of a trace fits a size. The whole output is first written only to be measured, with each
-// event's bytes booked to a bucket of time. If the bucket at the limit is coarse, it is measured again, more finely.
+// Finds how much of one end of a trace fits a size. The output is first written only to be measured, with each event's
+// bytes booked to a bucket of time. What is sure to lie beyond the cut is skipped, and never printed. If the bucket at
+// the limit is coarse, it is measured again, more finely.
 #pragma once
 
 #include "timeline/consumer.h"
@@ -22,6 +23,12 @@ typedef struct {
   uint64_t bucket_width;
   uint64_t bytes_below, bytes_above;
   uint64_t buckets[TC_TRUNCATION_BUCKETS];
+  // Events with keys above `reach` are skipped. The buckets are exact only below the lowest key that was skipped.
+  int64_t reach, lowest_skipped_key;
+  // To keep the end, a replay starts by measuring only a sample, from which it guesses where the cut will be.
+  bool may_guess, is_sampling;
+  uint64_t calls, sampled_bytes, lane_records;
+  tc_replay_position position;
   // By track: the size of its last sample, which stands until the next.
   tc_map sample_bytes;
 } tc_truncation;

@@ -78,7 +78,7 @@ bool tc_spool_relieve(tc_spool *spool, tc_step *step) {
     if (!store) return false;
     spool->spilling_blocks = blocks_to_spill(store);
     tc_store_start_merge(store, spool->spilling_blocks, false);
-    int64_t first_ns = store->heap.count ? store->heap.items[0].ts_ns : 0;
+    int64_t first_ns = tc_store_next_batch(store) ? (int64_t)tc_load_u64(store->merge.next->pointer) : 0;
     spool->run = (tc_spilled_run){.first_ns = first_ns, .start = spool->file_bytes, .window = tc_buf_make(spool->ctx)};
   }
   for (int block = 0; block < BLOCKS_PER_STEP && spool->spilling; block++) {

@@ -24,6 +24,7 @@ enum { TC_SPILL_BLOCK_BYTES = 1 << 20 };
 
 // Starts a merge of the records in the oldest blocks and, if asked, of the spilled ones.
 void tc_store_start_merge(tc_store *store, uint32_t block_count, bool with_spilled);
+void tc_store_end_merge(tc_store *store);
 // Frees the oldest blocks.
 void tc_store_release(tc_store *store, uint32_t block_count);
 

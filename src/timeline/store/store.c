@@ -5,8 +5,8 @@ enum { MIN_BLOCK_BYTES = 1 << 10, MAX_BLOCK_BYTES = 1 << 20 };
 
 // What a run costs beyond its records. Input in reverse order has one for each record.
 // It is not the sizeof, so that every build spills at the same points.
-enum { RUN_BYTES = 32 };
-_Static_assert(sizeof(tc_run) + sizeof(tc_merge_entry) <= RUN_BYTES, "a run is charged less than it takes");
+enum { RUN_BYTES = 48 };
+_Static_assert(sizeof(tc_run) + 2 * sizeof(tc_sort_item) <= RUN_BYTES, "a run is charged less than it takes");
 
 tc_store *tc_store_create(tc_spool *spool) {
   tc_store *store = spool ? TC_NEW(spool->ctx, tc_store) : NULL;
@@ -77,15 +77,13 @@ void tc_store_release(tc_store *store, uint32_t block_count) {
     store->is_in_run = false;
     bytes = store->block_bytes;
   }
-  TC_VEC_FREE(store->ctx, &store->heap);
-  store->top_at = store->top_end = NULL;
+  tc_store_end_merge(store);
   *(store->is_sealed ? &store->spool->sealed_bytes : &store->spool->open_bytes) -= bytes;
   store->block_bytes -= bytes;
 }
 
 void tc_store_clear(tc_store *store) {
   tc_store_release(store, store->blocks.count);
-  for (uint32_t index = 0; index < store->spilled.count; index++) tc_buf_free(&store->spilled.items[index].window);
   TC_VEC_FREE(store->ctx, &store->spilled);
   tc_free(store->ctx, store->order);
   *store = (tc_store){.ctx = store->ctx, .spool = store->spool};
@@ -97,7 +95,7 @@ void tc_store_rewind(tc_store *store) {
     store->spool->sealed_bytes += store->block_bytes;
     store->is_sealed = true;
   }
-  store->order_next = 0;
+  store->order_given = 0;
   if (store->order_count < store->count) store->order_count = 0;
   tc_store_start_merge(store, store->order_count ? 0 : store->blocks.count, true);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "base/sort.h"
 #include "base/vector.h"
 #include "job/step.h"
 
@@ -40,19 +41,36 @@ typedef struct {
 // A run in the scratch file.
 typedef struct {
   int64_t first_ns;
-  uint64_t start;
-  uint64_t end;
-  // During a replay: how far it has been read, and into what.
+  uint64_t start, end;
+  // During a replay: how far it has been read, and into what. The whole records there end at `whole_bytes`, and the
+  // last of them has this time.
   uint64_t offset;
   tc_buf window;
+  size_t whole_bytes;
+  int64_t last_whole_ns;
 } tc_spilled_run;
 
-// A run's place in the merge. Spilled runs are older, so they come first in `order`.
+// A run that the merge has reached.
 typedef struct {
-  int64_t ts_ns;
-  uint32_t order;
-  uint32_t position;
-} tc_merge_entry;
+  // What is at hand of it, and the time of the first of that.
+  tc_run rest;
+  int64_t next_ns;
+  // Spilled runs are older, so they have the lowest numbers.
+  uint32_t number;
+} tc_open_run;
+
+// See merge.c.
+typedef struct {
+  // The runs by their first time, of which `opened` have been reached; and those that are not used up, by number.
+  TC_VEC(tc_sort_item) waiting;
+  uint32_t opened;
+  TC_VEC(tc_open_run) open;
+  // How long a stretch of time the next batch should take in.
+  uint64_t span_ns;
+  TC_VEC(tc_sort_item) room;
+  // What is left of the current batch.
+  const tc_sort_item *next, *end;
+} tc_merge;
 
 typedef struct {
   tc_ctx *ctx;
@@ -68,14 +86,11 @@ typedef struct {
   TC_VEC(tc_run) runs;
   TC_VEC(tc_spilled_run) spilled;
   size_t window_bytes;
-  // The merge is a heap. Unless `top_at` is NULL its top run is being read: this is what is at hand of that, and its
-  // records come first as long as they are before `rival_ns`.
-  TC_VEC(tc_merge_entry) heap;
-  const uint8_t *top_at, *top_end;
-  int64_t rival_ns;
-  // Where each record lies, in time order, if that is being kept; and the next of them to give, once it is whole.
+  tc_merge merge;
+  // Where each record lies, in time order, if that is being kept; how many are noted; and how many have been given
+  // again.
   const uint8_t **order;
-  uint64_t order_count, order_next;
+  size_t order_count, order_given;
 } tc_store;
 
 tc_spool *tc_spool_create(tc_ctx *ctx, uint64_t budget_bytes);
@@ -115,12 +130,12 @@ void tc_store_add(tc_store *store, int64_t ts_ns, uint32_t kind, tc_str bytes);
 
 // Seals the store, if that has not been done, and starts a replay. Not while the spool is relieving.
 void tc_store_rewind(tc_store *store);
-// Call it after the first rewind of a store that will be replayed again. Unless the store has spilled, that replay
-// notes its order, at a pointer for each record, and the later ones need no merge.
+// Call it after a rewind of a store that will be replayed again. Unless the store has spilled, this replay notes its
+// order, at a pointer for each record, and the later ones need no merge.
 void tc_store_keep_order(tc_store *store);
 
-// The header of the next record, or NULL.
-const uint8_t *tc_store_merge_next(tc_store *store);
+// False if there are no more records.
+bool tc_store_next_batch(tc_store *store);
 
 TC_INLINE uint32_t tc_record_size(const uint8_t *header) {
   return tc_load_u32(header + sizeof(int64_t)) >> TC_RECORD_KIND_BITS;
@@ -128,17 +143,8 @@ TC_INLINE uint32_t tc_record_size(const uint8_t *header) {
 
 // The record's bytes last until the next call. False at the end, and when storage has failed.
 TC_MUST_CHECK TC_INLINE bool tc_store_next(tc_store *store, tc_record *record) {
-  const uint8_t *at = store->top_at;
-  size_t left = (size_t)(store->top_end - at);
-  if (store->order_next < store->order_count) {
-    at = store->order[store->order_next++];
-  } else if (left >= TC_RECORD_HEADER_BYTES && (int64_t)tc_load_u64(at) < store->rival_ns &&
-             tc_record_size(at) <= left - TC_RECORD_HEADER_BYTES) {
-    store->top_at = at + TC_RECORD_HEADER_BYTES + tc_record_size(at);
-  } else {
-    at = tc_store_merge_next(store);
-    if (!at) return false;
-  }
+  if (TC_UNLIKELY(store->merge.next == store->merge.end) && !tc_store_next_batch(store)) return false;
+  const uint8_t *at = store->merge.next++->pointer;
   uint32_t kind = tc_load_u32(at + sizeof(int64_t)) & ((1U << TC_RECORD_KIND_BITS) - 1);
   *record = (tc_record){(int64_t)tc_load_u64(at), kind, {at + TC_RECORD_HEADER_BYTES, tc_record_size(at)}};
   return true;
