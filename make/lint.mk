@@ -3,7 +3,7 @@
 
 .PHONY: lint lint-c lint-js format
 
-C_FILES := $(call files_in,src wasm tests,*.[ch])
+C_FILES := $(call files_in,src wasm tests,*.[ch]) $(call files_in,src,*.cc)
 TIDY_FILES := $(filter-out wasm/%,$(filter %.c,$(C_FILES)))
 
 build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES)) | $(LIBRARIES_READY) $(GENERATED)

@@ -4,7 +4,13 @@
 CORE_SOURCES := $(filter-out src/engine/%,$(call files_in,src,*.c))
 INCLUDES := -Isrc -isystem build/generated $(LIBRARY_FLAGS)
 WARNINGS := -std=c11 -Wall -Wextra -Wshadow -Wconversion -Wno-missing-field-initializers $(WERROR)
-objects_of = $(patsubst %.c,build/$(1)/%.o,$(CORE_SOURCES) $(GENERATED) $(LIBRARY_SOURCES:%=cache/%))
+objects_of = $(patsubst %.c,build/$(1)/%.o,$(CORE_SOURCES) $(GENERATED) $(LIBRARY_SOURCES:%=cache/%)) \
+  build/$(1)/src/profile/symbols/demangle_cpp.o
+
+# Nearly all of the one C++ file is LLVM's demangler, from Emscripten's tree, so it is compiled as a library is.
+CXXABI := $(EMSCRIPTEN)/system/lib/libcxxabi
+CXX_FLAGS := -std=c++20 -Os -DNDEBUG -fno-exceptions -fno-rtti -fno-sanitize=all -Isrc -isystem $(CXXABI)/src \
+  -isystem $(CXXABI)/include
 
 # $(1): the variant; $(2): the name of its compiler's variable; $(3): its flags; $(4): what must be installed first
 define variant
@@ -15,6 +21,10 @@ build/$(1)/%.o: %.c | $(LIBRARIES_READY) $(GENERATED) $(4)
 	@mkdir -p $$(@D)
 	@echo "$(1) $$<"
 	@$$($(2)) $(3) $$(FOR_SIZE) $$(WARNINGS) $$(INCLUDES) -MD -MP -c $$< -o $$@
+build/$(1)/%.o: %.cc | $(EMCC_READY)
+	@mkdir -p $$(@D)
+	@echo "$(1) $$<"
+	@$$($(2)) $(3) $$(CXX_FLAGS) $$(FOR_SIZE) -MD -MP -c $$< -o $$@
 endef
 
 WASM := $(if $(QUICK),wasm-quick,wasm)

@@ -33,6 +33,7 @@ NEEDS_packets := $(BOTH_MODULES)
 NEEDS_profiles := $(BOTH_MODULES) build/sanitized/lender
 NEEDS_profiles/browser := $(IN_BROWSER)
 NEEDS_surface := all
+NEEDS_symbols := $(BOTH_MODULES) build/sanitized/lender
 NEEDS_symbols/tar-writer := $(PACKAGES)
 NEEDS_text-input := $(BOTH_MODULES)
 NEEDS_unwrap := $(BOTH_MODULES)

@@ -6,8 +6,10 @@ ifeq ($(shell emcc --version 2>/dev/null | sed -n '1s/.* \([0-9][0-9]*\)\.[0-9][
 EMCC := PATH="$(CACHE)/emscripten-4.0.9/bin:$$PATH" EM_CACHE="$(CACHE)/emscripten-cache" \
   EM_BINARYEN_ROOT="$(CACHE)/binaryen-121" emcc -Wno-version-check
 EMCC_READY := $(CACHE)/binaryen-121/.complete
+EMSCRIPTEN := $(CACHE)/emscripten-4.0.9/lib/emscripten-4.0.9
 else
 EMCC := emcc
+EMSCRIPTEN := $(shell em-config EMSCRIPTEN_ROOT)
 endif
 
 ifeq ($(and $(shell command -v protoc),$(shell command -v protoc-gen-c)),)

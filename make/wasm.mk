@@ -12,7 +12,7 @@ LINK_FLAGS_traceconv_tools := -sFILESYSTEM=0 -sEXPORTED_RUNTIME_METHODS=HEAPU8,U
 build/wasm-variant: FORCE
 	@$(call write_if_changed,$(WASM) $(NAMES))
 
-# C++ mode links the runtime that has __cxa_demangle.
+# The demangler needs a little of the C++ runtime.
 dist/%.wasm: build/$(WASM)/wasm/exports.o build/$(WASM)/build/generated/modes_%.o $(call objects_of,$(WASM)) build/wasm-variant
 	@mkdir -p $(@D)
 	@echo "link $@"
