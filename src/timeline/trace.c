@@ -1,7 +1,8 @@
 #include "timeline/trace.h"
 
-// Chrome's traces of hundreds of MB need about 2 MB.
-enum { POOL_CAP_BYTES = 24 << 20, MAX_POOLED_BYTES = 4 << 10 };
+// The pool may take this part of the memory budget, but no less than the minimum. Chrome's traces of hundreds of MB
+// need about 2 MB.
+enum { POOL_SHARE_OF_BUDGET = 8, MIN_POOL_BYTES = 24 << 20 };
 enum { DEFAULT_KERNEL_VERSION = 4004 };
 
 tc_trace *tc_trace_create(tc_ctx *ctx, uint64_t memory_bytes) {
@@ -9,6 +10,7 @@ tc_trace *tc_trace_create(tc_ctx *ctx, uint64_t memory_bytes) {
   if (!trace) return NULL;
   *trace = (tc_trace){.ctx = ctx,
                       .spool = tc_spool_create(ctx, memory_bytes),
+                      .pool_room = TC_MAX(memory_bytes / POOL_SHARE_OF_BUDGET, MIN_POOL_BYTES),
                       .kernel_version = DEFAULT_KERNEL_VERSION,
                       .first_ns = INT64_MAX,
                       .last_ns = INT64_MIN};
@@ -83,12 +85,11 @@ tc_buf *tc_trace_metadata(tc_trace *trace, tc_str key, int64_t ts_ns) {
 }
 
 tc_text tc_trace_text(tc_trace *trace, tc_str text) {
-  if (text.size > MAX_POOLED_BYTES) return (tc_text){text, 0};
   // Counted without the sizes of pointers, so that all builds reach the cap at the same string.
   const size_t bytes_per_string = 32;
-  bool has_room = trace->pooled_bytes < POOL_CAP_BYTES;
+  bool has_room = text.size + bytes_per_string <= trace->pool_room;
   uint32_t count = trace->strings.strings.count;
   uint32_t id = has_room ? tc_trace_intern(trace, text) : tc_pool_find(trace->ctx, &trace->strings, text);
-  if (id > count) trace->pooled_bytes += text.size + bytes_per_string;
+  if (id > count) trace->pool_room -= text.size + bytes_per_string;
   return id ? tc_trace_pooled(trace, id) : (tc_text){text, 0};
 }

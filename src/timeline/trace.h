@@ -41,7 +41,8 @@ typedef struct {
   // Filled and emptied by each replay of the events lane.
   tc_store *flow_points;
   tc_pool strings;
-  size_t pooled_bytes;
+  // How many more bytes tc_trace_text may put in the pool.
+  uint64_t pool_room;
   TC_VEC(tc_track) tracks;
   // For tracks that interpreters make, so that each replay finds the same ones.
   tc_map track_by_key;

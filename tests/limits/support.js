@@ -9,9 +9,9 @@ const CPU_SECONDS = 10;
  * Runs the command line with at most 1 GB for the core and 10 s of CPU time, which a busy machine does not stretch.
  * Gives the status, stderr and, if it is wanted, the output.
  */
-export function runCapped(mode, input, {wantsOutput = false} = {}) {
+export function runCapped(mode, input, {wantsOutput = false, operands = []} = {}) {
   const file = tempFile(input);
-  const command = [process.execPath, `--wasm-max-mem-pages=${WASM_PAGES_IN_1_GB}`, CLI, mode, file];
+  const command = [process.execPath, `--wasm-max-mem-pages=${WASM_PAGES_IN_1_GB}`, CLI, mode, file, ...operands];
   const {status, signal, stdout, stderr} = spawnSync(
     'sh',
     ['-c', `ulimit -t ${CPU_SECONDS} && exec "$@"`, 'sh', ...command],

@@ -6,7 +6,7 @@ static void add_row(tc_arg_list *list, tc_arg_value value) {
   tc_str key = tc_arena_copy(list->ctx, &list->texts, tc_buf_view(&list->key));
   bool is_in_array = list->flat_key.size != key.size;
   tc_str flat_key = is_in_array ? tc_arena_copy(list->ctx, &list->texts, tc_buf_view(&list->flat_key)) : key;
-  value.text = tc_arena_copy(list->ctx, &list->texts, value.text);
+  if (!value.is_lasting) value.text = tc_arena_copy(list->ctx, &list->texts, value.text);
   TC_VEC_PUSH(list->ctx, &list->args, (tc_arg){key, flat_key, value});
 }
 

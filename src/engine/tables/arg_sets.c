@@ -10,7 +10,7 @@ typedef enum {
   // A varint for each of SWITCH_KEYS or WAKING_KEYS.
   FORM_SWITCH,
   FORM_WAKING,
-  // The event's number, the number of its symbolised field, the symbol, and the payload.
+  // The event's number, the number of its symbolised field, the symbol's id in the pool, and the payload.
   FORM_KERNEL,
 } set_form;
 
@@ -97,10 +97,10 @@ int64_t tc_arg_sets_add_kernel_event(tc_arg_sets *sets, const tc_kernel_event *e
   if (event->kind == TC_KERNEL_OTHER) {
     tc_str symbol = event->symbol_field ? event->symbol : TC_STR("");
     if (!event->number || !event->payload.size) return TC_NULL;
-    if (!start_set(sets, sets->count, FORM_KERNEL, symbol.size + event->payload.size)) return TC_NULL;
+    if (!start_set(sets, sets->count, FORM_KERNEL, event->payload.size)) return TC_NULL;
     put_number(sets, event->number);
     put_number(sets, event->symbol_field);
-    put_bytes(sets, symbol);
+    put_number(sets, tc_trace_intern(sets->trace, symbol));
     put_bytes(sets, event->payload);
     return sets->count++;
   }
@@ -148,7 +148,7 @@ static void expand_kernel_event(const tc_arg_sets *sets, tc_cursor *set, tc_arg_
   tc_kernel_event event = {.kind = TC_KERNEL_OTHER};
   event.number = (uint32_t)tc_record_varint(set);
   event.symbol_field = (uint32_t)tc_record_varint(set);
-  event.symbol = take_bytes(set);
+  event.symbol = tc_trace_string(sets->trace, (uint32_t)tc_record_varint(set));
   event.payload = take_bytes(set);
   tc_kernel_event_walk(sets->trace, &event, &list->visitor);
 }

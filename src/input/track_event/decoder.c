@@ -262,7 +262,7 @@ static tc_text remember(tc_ctx *ctx, const tc_sequence *sequence, pooled_names *
 
 static tc_text interned_name(tc_event_decoder *decoder, const tc_sequence *sequence, uint32_t table, uint64_t iid) {
   tc_interned *entry = tc_sequence_find(sequence, table, iid);
-  if (entry) return tc_interned_text(decoder->trace, entry, true);
+  if (entry) return tc_interned_text(decoder->trace, entry);
   tc_count(decoder->trace->ctx, &MISSING_NAME);
   return (tc_text){0};
 }
@@ -303,7 +303,7 @@ TC_NOINLINE static tc_text look_up_category(tc_event_decoder *decoder, const tc_
   if (!entry) return join_categories(decoder, sequence, event);
   event_sequence *state = sequence->extra;
   return remember(decoder->trace->ctx, sequence, &state->categories, parts->category_iid,
-                  tc_interned_text(decoder->trace, entry, true));
+                  tc_interned_text(decoder->trace, entry));
 }
 
 TC_INLINE tc_text category_of(tc_event_decoder *decoder, const tc_sequence *sequence, const event_parts *parts,

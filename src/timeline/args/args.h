@@ -27,6 +27,8 @@ typedef enum {
 
 typedef struct {
   tc_arg_type type;
+  // The text lasts as long as the args and the trace, so a visitor that keeps it needs no copy.
+  bool is_lasting;
   union {
     // Also the bits of an unsigned number or a pointer, and 0 or 1 for a bool.
     int64_t integer;
@@ -47,7 +49,7 @@ TC_INLINE tc_arg_value tc_arg_string(tc_str value) { return (tc_arg_value){TC_AR
 // The series of the arrays in annotations, which all continue each other.
 enum { TC_ANNOTATION_SERIES = 1 };
 
-// The first member of the struct that holds a visitor's state. Keys and values last only during the call.
+// The first member of the struct that holds a visitor's state. Keys and most texts last only during the call.
 typedef struct tc_arg_visitor tc_arg_visitor;
 struct tc_arg_visitor {
   // `key` is NULL for an item of an array. After an object or an array come its contents, and then `close`.

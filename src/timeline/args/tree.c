@@ -74,7 +74,7 @@ static void add_value(tc_arg_tree *tree, const tc_str *key, tc_arg_value value) 
   node *place = &tree->nodes.items[index];
   if (place->group != tree->group || !merges_with(&place->value, &value)) {
     place->value = value;
-    place->value.text = tc_arena_copy(ctx, &tree->texts, value.text);
+    if (!value.is_lasting) place->value.text = tc_arena_copy(ctx, &tree->texts, value.text);
     place->first_child = ROOT;
     place->identity = ++tree->identities;
     place->group = tree->group;

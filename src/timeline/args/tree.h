@@ -1,6 +1,6 @@
 // Folds the args of a slice's begin and end into one tree of typed values, in which no key repeats and no JSON text is
 // left. Two objects merge key by key, an array may continue an earlier one, and anything else replaces what was there.
-// Call order: clear, add..., walk. It holds copies of the keys and values until it is cleared.
+// Call order: clear, add..., walk. The args must last until the walk has ended.
 #pragma once
 
 #include "timeline/args/args.h"

@@ -22,10 +22,30 @@ static void put_reference(tc_args_gatherer *args, uint32_t table, uint64_t iid, 
   tc_buf_commit(&args->references, tc_text_encode(tc_encode_varint(at + 1, iid), text));
 }
 
+// Keeps only what args show of a SourceLocation, so that walking it for each event costs no more than showing it.
+static tc_text location_text(tc_args_gatherer *args, tc_interned *entry) {
+  if (TC_LIKELY(entry->memo)) return tc_trace_pooled(args->trace, entry->memo);
+  tc_str file = tc_find_field(entry->content, PB_SourceLocation_file_name).bytes;
+  tc_str function = tc_find_field(entry->content, PB_SourceLocation_function_name).bytes;
+  tc_field line = tc_find_field(entry->content, PB_SourceLocation_line_number);
+  tc_buf *kept = &args->scratch;
+  kept->size = 0;
+  tc_put_tag(kept, PB_SourceLocation_file_name, TC_WIRE_BYTES);
+  tc_put_varint(kept, file.size);
+  // Paths from Windows get forward slashes.
+  for (size_t at = 0; at < file.size; at++) tc_buf_put_byte(kept, file.data[at] == '\\' ? '/' : file.data[at]);
+  tc_put_bytes_field(kept, PB_SourceLocation_function_name, function);
+  if (line.number) tc_put_varint_field(kept, line.number, line.value);
+  tc_text text = tc_trace_text(args->trace, tc_buf_view(kept));
+  entry->memo = text.id;
+  return text;
+}
+
 static void refer(tc_args_gatherer *args, uint32_t table, uint64_t iid) {
   tc_interned *entry = tc_sequence_find(args->sequence, table, iid);
-  if (entry)
-    put_reference(args, table, iid, tc_interned_text(args->trace, entry, table != PB_InternedData_source_locations));
+  if (!entry) return;
+  bool is_location = table == PB_InternedData_source_locations;
+  put_reference(args, table, iid, is_location ? location_text(args, entry) : tc_interned_text(args->trace, entry));
 }
 
 static void refer_by_field(tc_args_gatherer *args, uint32_t table, tc_str message, uint32_t number) {

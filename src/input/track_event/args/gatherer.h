@@ -49,10 +49,10 @@ TC_INLINE uint8_t *tc_args_encode(const tc_args_gatherer *args, uint8_t *at) {
   return tc_copy(at, args->fields.data, args->fields.size);
 }
 
-// The text of an entry of a string table, or the content of another. It is pooled once, and remembered in the entry.
-TC_INLINE tc_text tc_interned_text(tc_trace *trace, tc_interned *entry, bool is_string) {
+// The text of an entry of a string table. It is pooled once, and remembered in the entry.
+TC_INLINE tc_text tc_interned_text(tc_trace *trace, tc_interned *entry) {
   if (TC_LIKELY(entry->memo)) return tc_trace_pooled(trace, entry->memo);
-  tc_text text = tc_trace_text(trace, is_string ? entry->text : entry->content);
+  tc_text text = tc_trace_text(trace, entry->text);
   entry->memo = text.id;
   return text;
 }

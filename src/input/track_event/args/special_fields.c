@@ -18,16 +18,6 @@ static void open_object(tc_walker *walker, tc_str key) {
 }
 static void close_object(tc_walker *walker) { walker->visitor->close(walker->visitor, TC_ARG_OBJECT); }
 
-// Paths from Windows get forward slashes.
-static void visit_path(tc_walker *walker, const tc_str *key, tc_str path) {
-  if (!path.size || !memchr(path.data, '\\', path.size)) {
-    tc_walker_string(walker, key, path);
-    return;
-  }
-  for (size_t at = 0; at < path.size; at++) tc_buf_put_byte(&walker->text, path.data[at] == '\\' ? '/' : path.data[at]);
-  tc_walker_flush_text(walker, key);
-}
-
 // False if the location is unknown.
 static bool visit_location(tc_walker *walker, uint64_t iid, const location_keys *keys, bool needs_line) {
   tc_str location, file = {0}, function = {0};
@@ -41,7 +31,7 @@ static bool visit_location(tc_walker *walker, uint64_t iid, const location_keys 
     line = (uint32_t)field.value;
     needs_line = true;
   }
-  visit_path(walker, &keys->file, file);
+  tc_walker_string(walker, &keys->file, file);
   tc_walker_string(walker, &keys->function, function);
   if (needs_line) tc_arg_visit(walker->visitor, &keys->line, tc_arg_uint(line));
   return true;

@@ -35,7 +35,7 @@ bool tc_walker_find(tc_walker *walker, uint32_t table, uint64_t iid, tc_str *con
 }
 
 void tc_walker_flush_text(tc_walker *walker, const tc_str *key) {
-  tc_walker_string(walker, key, tc_buf_view(&walker->text));
+  tc_arg_visit(walker->visitor, key, tc_arg_string(tc_buf_view(&walker->text)));
   walker->text.size = 0;
 }
 

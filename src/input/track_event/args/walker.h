@@ -26,8 +26,9 @@ typedef struct {
 // What an interned id stood for. False, which is counted, if it was unknown.
 TC_MUST_CHECK bool tc_walker_find(tc_walker *walker, uint32_t table, uint64_t iid, tc_str *content);
 
+// `text` lies in the args or in the trace.
 TC_INLINE void tc_walker_string(tc_walker *walker, const tc_str *key, tc_str text) {
-  tc_arg_visit(walker->visitor, key, tc_arg_string(text));
+  tc_arg_visit(walker->visitor, key, (tc_arg_value){TC_ARG_STRING, .is_lasting = true, .text = text});
 }
 
 // Visits `text` as a string, and empties it.
