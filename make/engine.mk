@@ -7,7 +7,12 @@ build/generated/anomalies.c: tools/list-anomalies.js $(IMPORT_SOURCES)
 	@mkdir -p $(@D)
 	@node $^ >$@
 
-ENGINE_SOURCES := $(call files_in,src/engine,*.c) build/generated/anomalies.c
+# The folder is a prerequisite so that removing a module counts too.
+build/generated/sql_modules.c: tools/embed-modules.js $(sort $(wildcard src/engine/modules/*.sql)) src/engine/modules
+	@mkdir -p $(@D)
+	@node $< $(filter %.sql,$^) >$@
+
+ENGINE_SOURCES := $(call files_in,src/engine,*.c) build/generated/anomalies.c build/generated/sql_modules.c
 # The job and its modes stay out, since they need a table of modes.
 engine_objects_of = $(ENGINE_SOURCES:%.c=build/$(1)/%.o) \
   $(filter-out build/$(1)/src/modes/%,$(call objects_of,$(1)))

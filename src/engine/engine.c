@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "engine/import/import.h"
-#include "engine/sql/database.h"
 
 enum { INSTRUCTIONS_BETWEEN_STOP_CHECKS = 100000, MAX_NAME_BYTES = 1024 };
 
@@ -16,7 +15,7 @@ struct tc_engine {
   tc_host host;
   int (*should_stop)(void *user);
   // Opened when it is first needed.
-  sqlite3 *db;
+  tc_database *db;
 
   char trace_name[MAX_NAME_BYTES];
   bool keeps_ftrace_events;
@@ -38,7 +37,7 @@ tc_engine *tc_engine_create(const tc_host *host, int (*should_stop)(void *user))
 }
 
 void tc_engine_restore_tables(tc_engine *self) {
-  sqlite3_close(self->db);
+  tc_database_close(self->db);
   self->db = NULL;
 }
 
@@ -120,12 +119,12 @@ const char *tc_engine_trace_name(const tc_engine *self) {
 
 const tc_tables *tc_engine_tables(const tc_engine *self) { return self->tables; }
 
-sqlite3 *tc_engine_database(tc_engine *self) {
-  if (self->db || !(self->db = tc_database_open())) return self->db;
+tc_database *tc_engine_database(tc_engine *self) {
+  if (self->db || !(self->db = tc_database_open(&self->host))) return self->db;
   if (self->tables && tc_database_add_tables(self->db, self->tables) != SQLITE_OK) {
     tc_engine_restore_tables(self);
     return NULL;
   }
-  sqlite3_progress_handler(self->db, INSTRUCTIONS_BETWEEN_STOP_CHECKS, self->should_stop, self->host.user);
+  sqlite3_progress_handler(self->db->db, INSTRUCTIONS_BETWEEN_STOP_CHECKS, self->should_stop, self->host.user);
   return self->db;
 }

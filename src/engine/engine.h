@@ -1,9 +1,7 @@
 // The SQL engine: one trace and one database. Clients reach it through pipes (rpc/pipe.h).
 #pragma once
 
-#include <sqlite3.h>
-
-#include "engine/tables/tables.h"
+#include "engine/sql/database.h"
 
 typedef struct tc_engine tc_engine;
 
@@ -30,6 +28,6 @@ const char *tc_engine_trace_name(const tc_engine *engine);
 // NULL until a trace has been finalized.
 const tc_tables *tc_engine_tables(const tc_engine *engine);
 // NULL when out of memory.
-sqlite3 *tc_engine_database(tc_engine *engine);
+tc_database *tc_engine_database(tc_engine *engine);
 // Drops whatever queries have created.
 void tc_engine_restore_tables(tc_engine *engine);

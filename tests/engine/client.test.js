@@ -50,7 +50,10 @@ test('the fixed questions', async (context) => {
   await assert.rejects(engine.computeMetric('trace_stats'), {code: 'BAD_OPTION'});
   await engine.query('create table mine(a)').all();
   await engine.restoreInitialTables();
-  await assert.rejects(engine.query('select * from mine').all(), {code: 'SQL', message: 'no such table: mine'});
+  await assert.rejects(engine.query('select * from mine').all(), {
+    code: 'SQL',
+    message: 'no such table: mine (line 1, column 15)',
+  });
 });
 
 test('values are exact', async (context) => {

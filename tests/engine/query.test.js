@@ -19,7 +19,7 @@ test('CSV, with every result, up to the first error', () => {
   assert.deepEqual(query([SAMPLE_PATH, sql]), {
     status: 1,
     stdout: `"x""y","i","n","b"\n"a""b",-5,"[NULL]","<raw bytes>"\n\n"a"\n\n"column1"\n1.500000\n0.007812\n0.023438\n-0.000000\n10000000000000000000000.000000\n-inf\n`,
-    stderr: 'traceconv: no such column: nothing_here\n',
+    stderr: 'traceconv: no such column: nothing_here (line 2, column 79)\n',
   });
 });
 

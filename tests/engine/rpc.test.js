@@ -71,7 +71,7 @@ test('a wrong seq is fatal, and its request is not run', async () => {
     ]),
   );
   assert.deepEqual(responses[1], {fatal_error: 'RPC request out of order. Expected 6, got 7 (ERR:rpc_seq)'});
-  assert.deepEqual(answersIn(responses), [[[1]], 'no such table: t', [[2]], [[3]]]);
+  assert.deepEqual(answersIn(responses), [[[1]], 'no such table: t (line 1, column 15)', [[2]], [[3]]]);
   assert.equal(responses.at(-1).seq, 3n, 'a reloaded page does not restart the responses');
 });
 
@@ -105,7 +105,7 @@ test('after a failed append the rest fail too, until a new trace starts', async 
   const {error} = responses[0].append_result;
   assert.match(error, /\(ERR:fmt\)$/);
   assert.deepEqual([responses[1].append_result.error, responses[2].finalize_data_result.error], [error, error]);
-  assert.deepEqual(answersIn(responses), ['no such table: slice', [['two']]]);
+  assert.deepEqual(answersIn(responses), ['no such table: slice (line 1, column 18)', [['two']]]);
 });
 
 test('finalizing twice, or nothing, is an error', async () => {
@@ -145,13 +145,13 @@ test('restoring drops what queries made; a reset or another trace drops everythi
     [
       [],
       [],
-      'no such table: t',
+      'no such table: t (line 1, column 15)',
       [[0], [7]],
       [],
-      'no such table: t',
+      'no such table: t (line 1, column 15)',
       [['two']],
       [[1]],
-      'no such table: slice',
+      'no such table: slice (line 1, column 18)',
       [[0]],
       [['one']],
     ],
@@ -240,7 +240,7 @@ test('all statements run, and the last one gives the rows', async () => {
       'No valid SQL to run',
       'No valid SQL to run',
       'The SQL holds a NUL character; it must be UTF-8 text',
-      'near "selec": syntax error',
+      'near "selec": syntax error (line 1, column 20)',
       [['a']],
     ],
   );

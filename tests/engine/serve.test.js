@@ -59,7 +59,7 @@ test('the plain endpoints', async () => {
   assert.equal((await send('/restore_initial_tables')).body.length, 0);
   assert.equal(
     decodeAs('QueryResult', (await send('/query', queryArgs('select * from mine'))).body).error,
-    'no such table: mine',
+    'no such table: mine (line 1, column 15)',
   );
   const {body} = await send('/compute_metric', encodeAs('MetricArgs', {metric_names: 'trace_metadata'}));
   assert.equal(

@@ -118,3 +118,9 @@ export async function ask(trace, ...queries) {
   assert.deepEqual(responses[1].finalize_data_result, {});
   return answersIn(responses);
 }
+
+/** Takes pairs of a query and its rows or its error. */
+export async function check(input, ...pairs) {
+  const answers = await ask(input, ...pairs.map(([sql]) => sql));
+  pairs.forEach(([sql, rows], index) => assert.deepEqual(answers[index], rows, sql));
+}

@@ -173,8 +173,8 @@ static tc_pipe_state start_method(tc_pipe *self, const Tc__Rpc__Message *request
       return TC_PIPE_BUSY;
     case METHOD(FINALIZE_TRACE_DATA): tc_engine_finalize(self->engine); return TC_PIPE_BUSY;
     case METHOD(QUERY_STREAMING): {
-      sqlite3 *db = tc_engine_database(self->engine);
-      self->query = db ? tc_query_create(tc_engine_host(self->engine), db, request->query_args) : NULL;
+      tc_database *db = tc_engine_database(self->engine);
+      self->query = db ? tc_query_create(db, request->query_args) : NULL;
       return self->query ? TC_PIPE_BUSY : run_out_of_memory(self);
     }
     case METHOD(COMPUTE_METRIC): return send_metrics(self, request->compute_metric_args);

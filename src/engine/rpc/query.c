@@ -3,7 +3,9 @@
 #include <time.h>
 
 #include "engine/rpc/batch.h"
+#include "engine/sql/advice.h"
 #include "engine/sql/script.h"
+#include "engine/sql/statement.h"
 #include "wire/cold.h"
 #include "wire/encode.h"
 
@@ -15,11 +17,11 @@ enum { LENGTH_BYTES = 4 };
 
 struct tc_query {
   tc_ctx *ctx;
-  sqlite3 *db;
+  tc_database *database;
   bool gives_all_results;
   struct timespec started;
-  // The statements that have not been prepared.
-  const char *rest;
+  // All of the SQL, the latest statement in it, and those that have not been prepared.
+  const char *script, *latest, *rest;
   sqlite3_stmt *statement;
   bool gives_rows;
   bool has_given_row;
@@ -42,17 +44,29 @@ static void fail(tc_query *self, const char *error) {
   self->result.error = keep_text(self, strlen(error) < MAX_TEXT_BYTES ? error : "the error is too long to send");
 }
 
-static void fail_with_status(tc_query *self, int status) {
-  if (status == SQLITE_NOMEM) {
+// Takes the error's message.
+static void fail_with_error(tc_query *self, int status, tc_sql_error error) {
+  bool is_about_the_sql = status != SQLITE_NOMEM && status != SQLITE_INTERRUPT && error.message;
+  char *advised = is_about_the_sql ? tc_sql_advise(self->database, self->script, &error) : NULL;
+  if (advised || status == SQLITE_INTERRUPT) {
+    fail(self, advised ? advised : sqlite3_errstr(status));
+  } else {
     self->is_done = true;
     self->result.error = "The query needs more memory than the engine can get: out of memory";
-  } else {
-    fail(self, status == sqlite3_errcode(self->db) ? sqlite3_errmsg(self->db) : sqlite3_errstr(status));
   }
+  sqlite3_free(advised);
+  sqlite3_free(error.message);
 }
 
-tc_query *tc_query_create(const tc_host *host, sqlite3 *db, const Tc__Rpc__QueryArgs *args) {
-  tc_ctx *ctx = tc_ctx_create(host);
+static void fail_with_status(tc_query *self, int status) {
+  // All that is known is which statement failed, and that needs no saying if there is only one.
+  bool is_alone = self->statement_count == 1 && !*self->rest;
+  tc_sql_error error = {.place = is_alone ? NULL : self->latest};
+  fail_with_error(self, tc_database_explain(self->database, status, &error.message), error);
+}
+
+tc_query *tc_query_create(tc_database *database, const Tc__Rpc__QueryArgs *args) {
+  tc_ctx *ctx = tc_ctx_create(database->host);
   tc_query *self = ctx ? TC_NEW(ctx, tc_query) : NULL;
   tc_str sql = args ? (tc_str){args->sql_query.data, args->sql_query.len} : TC_STR("");
   uint8_t *copy = self ? tc_alloc(ctx, sql.size + 1, 1) : NULL;
@@ -62,8 +76,9 @@ tc_query *tc_query_create(const tc_host *host, sqlite3 *db, const Tc__Rpc__Query
   }
   tc_copy(copy, sql.data, sql.size);
   *self = (tc_query){.ctx = ctx,
-                     .db = db,
+                     .database = database,
                      .gives_all_results = args && args->all_results,
+                     .script = (char *)copy,
                      .rest = tc_sql_skip_to_statement((char *)copy),
                      .result = TC__RPC__QUERY_RESULT__INIT,
                      .batch = tc_batch_make(ctx, args && args->whole_text)};
@@ -102,9 +117,11 @@ static void name_columns(tc_query *self) {
 }
 
 static void prepare_statement(tc_query *self) {
-  int status = sqlite3_prepare_v2(self->db, self->rest, -1, &self->statement, &self->rest);
+  tc_sql_error error = {0};
+  self->latest = self->rest;
+  int status = tc_statement_prepare(self->database, &self->rest, &self->statement, &error);
   if (status != SQLITE_OK) {
-    fail_with_status(self, status);
+    fail_with_error(self, status, error);
     return;
   }
   // Whether this is the last must be known before it runs, and the next cannot be prepared until it has.
@@ -119,6 +136,7 @@ static void prepare_statement(tc_query *self) {
 
 // Returns whether the statement has ended.
 static bool run_statement(tc_query *self) {
+  if (!self->statement) return true;
   int column_count = sqlite3_column_count(self->statement);
   while (!tc_batch_is_full(&self->batch, column_count)) {
     int status = sqlite3_step(self->statement);

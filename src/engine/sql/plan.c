@@ -43,8 +43,9 @@ static bool is_column(const tc_virtual_table *self, int column) {
 
 static bool can_apply(const tc_virtual_table *self, sqlite3_index_info *info, int index) {
   const struct sqlite3_index_constraint *constraint = &info->aConstraint[index];
-  if (!constraint->usable || !is_column(self, constraint->iColumn)) return false;
-  bool is_text = self->table->columns[constraint->iColumn].type == TC_COLUMN_TEXT;
+  int column = tc_virtual_table_column(self, constraint->iColumn);
+  if (!constraint->usable || column < 0) return false;
+  bool is_text = self->table->columns[column].type == TC_COLUMN_TEXT;
   switch (constraint->op) {
     case SQLITE_INDEX_CONSTRAINT_EQ:
     case SQLITE_INDEX_CONSTRAINT_IS:
@@ -120,7 +121,7 @@ int tc_plan_choose(sqlite3_vtab *base, sqlite3_index_info *info) {
   tc_plan plan = {.index_column = TC_NO_COLUMN, .distinct_column = TC_NO_COLUMN};
   for (int index = 0; index < info->nConstraint && plan.term_count < TC_MAX_PLAN_TERMS; index++) {
     if (!can_apply(self, info, index)) continue;
-    plan.terms[plan.term_count].column = info->aConstraint[index].iColumn;
+    plan.terms[plan.term_count].column = tc_virtual_table_column(self, info->aConstraint[index].iColumn);
     plan.terms[plan.term_count].operation = info->aConstraint[index].op;
     info->aConstraintUsage[index].argvIndex = ++plan.term_count;
   }

@@ -40,6 +40,21 @@ typedef struct {
   bool is_at_end;
 } cursor;
 
+// The names of the rowid are columns so that they show in `colUsed`, on which the shortcut for DISTINCT relies.
+static const char *const ROWID_NAMES[] = {"rowid", "oid", "_rowid_"};
+// Older names in `slice`, which queries still use.
+static const struct {
+  const char *declaration;
+  int column;
+} SLICE_ALIASES[] = {{"slice_id INTEGER", TC_COLUMN_id_OF_slice}, {"cat TEXT", TC_COLUMN_category_OF_slice}};
+
+int tc_virtual_table_column(const tc_virtual_table *self, int declared) {
+  int hidden = declared - (int)self->table->column_count;
+  if (hidden < 0) return declared;
+  int alias = hidden - (int)TC_COUNT_OF(ROWID_NAMES);
+  return alias < 0 ? TC_NO_COLUMN : SLICE_ALIASES[alias].column;
+}
+
 static int connect_table(sqlite3 *db, void *client_data, int argc, const char *const *argv, sqlite3_vtab **made,
                          char **error) {
   static const char *const TYPES[] = {[TC_COLUMN_ROW] = "INTEGER",
@@ -57,12 +72,17 @@ static int connect_table(sqlite3 *db, void *client_data, int argc, const char *c
     return SQLITE_ERROR;
   }
   sqlite3_str *text = sqlite3_str_new(db);
-  sqlite3_str_appendall(text, "CREATE TABLE x(");
   for (uint32_t index = 0; index < table->column_count; index++) {
-    sqlite3_str_appendf(text, "%s %s, ", table->column_names[index], TYPES[table->columns[index].type]);
+    sqlite3_str_appendf(text, "%s%s %s", index ? ", " : "CREATE TABLE x(", table->column_names[index],
+                        TYPES[table->columns[index].type]);
   }
-  // As columns, the names of the rowid show in `colUsed`, on which the shortcut for DISTINCT relies.
-  sqlite3_str_appendall(text, "rowid INTEGER HIDDEN, oid INTEGER HIDDEN, _rowid_ INTEGER HIDDEN)");
+  for (size_t index = 0; index < TC_COUNT_OF(ROWID_NAMES); index++) {
+    sqlite3_str_appendf(text, ", %s INTEGER HIDDEN", ROWID_NAMES[index]);
+  }
+  for (size_t index = 0; table == &tables->all[TC_TABLE_slice] && index < TC_COUNT_OF(SLICE_ALIASES); index++) {
+    sqlite3_str_appendf(text, ", %s HIDDEN", SLICE_ALIASES[index].declaration);
+  }
+  sqlite3_str_appendall(text, ")");
   char *declaration = sqlite3_str_finish(text);
   int status = declaration ? sqlite3_declare_vtab(db, declaration) : SQLITE_NOMEM;
   sqlite3_free(declaration);
@@ -291,9 +311,10 @@ static int start_search(sqlite3_vtab_cursor *base, int plan_number, const char *
 
 static int is_at_end(sqlite3_vtab_cursor *base) { return ((cursor *)base)->is_at_end; }
 
-static int give_cell(sqlite3_vtab_cursor *base, sqlite3_context *result, int column_index) {
+static int give_cell(sqlite3_vtab_cursor *base, sqlite3_context *result, int declared) {
   const cursor *self = (cursor *)base;
-  if (column_index >= (int)((tc_virtual_table *)base->pVtab)->table->column_count) {
+  int column_index = tc_virtual_table_column((tc_virtual_table *)base->pVtab, declared);
+  if (column_index < 0) {
     sqlite3_result_int64(result, self->row);
     return SQLITE_OK;
   }

@@ -27,3 +27,7 @@ typedef struct {
   const tc_table *table;
   tc_column_facts facts[TC_MAX_COLUMNS];
 } tc_virtual_table;
+
+// After a table's own columns come hidden ones, which are other names of the rowid or of a column. This gives the
+// column behind any of them, and a negative number for the rowid.
+int tc_virtual_table_column(const tc_virtual_table *table, int declared);
