@@ -32,7 +32,7 @@ typedef struct {
   int32_t next_pid, next_prio;
   uint32_t next_comm;
   int32_t prev_pid, prev_prio;
-  uint32_t prev_comm;
+  uint32_t prev_comm, flags;
 } tc_switch_record;
 
 typedef struct {
@@ -44,9 +44,9 @@ typedef struct {
 
 typedef struct {
   uint16_t cpu;
-  uint8_t symbol_field;
+  uint8_t flags, symbol_field : 6;
   // A tc_marker_effect, and the pid that it is about.
-  uint8_t marker_effect;
+  uint8_t marker_effect : 2;
   int32_t marker_pid;
   uint32_t pid, number;
 } tc_ftrace_record;

@@ -1,5 +1,6 @@
 #include "pipeline/driver.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "pipeline/around.h"
@@ -171,12 +172,23 @@ static void report_kept_range(tc_driver *self) {
   cJSON_AddItemToArray(cJSON_AddArrayToObject(self->env->report, "notes"), cJSON_CreateString(note));
 }
 
+static void refuse_empty_output(const tc_driver *self) {
+  const tc_trace *trace = self->setup.trace;
+  if (self->truncation && self->truncation->has_cut) {
+    tc_fail(trace->ctx, TC_NOTHING_SELECTED,
+            "no event fits in %" PRIu64 " bytes: the %s events, which share one time, take more than the names leave",
+            self->max_bytes, self->kept == KEEPS_END ? "last" : "first");
+  } else {
+    tc_fail(trace->ctx, TC_NOTHING_SELECTED, "the cut selects no event; the trace lasts %.6f s",
+            seconds_into(trace, INT64_MAX));
+  }
+}
+
 static tc_step finish(tc_driver *self) {
   const tc_selection *selection = &self->selection;
   const tc_trace *trace = self->setup.trace;
   if (self->is_filtered && !self->filter.passed_count) {
-    tc_fail(trace->ctx, TC_NOTHING_SELECTED, "the %s selects no event; the trace lasts %.6f s",
-            tc_selection_is_given(selection) ? "cut" : "size limit", seconds_into(trace, INT64_MAX));
+    refuse_empty_output(self);
   }
   if (self->kept != KEEPS_ALL || tc_selection_has_span(selection)) report_kept_range(self);
   cJSON_AddNumberToObject(self->env->report, "spilledBytes", (double)tc_spool_spilled_bytes(trace->spool));

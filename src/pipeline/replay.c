@@ -40,7 +40,7 @@ tc_replay *tc_replay_start(tc_trace *trace, const tc_replay_plan *plan, const tc
   replay->chunk_bytes = plan->tasks ? plan->tasks->block_bytes : TC_OUTPUT_CHUNK_BYTES;
   tc_trackers *trackers = &replay->trackers;
   *trackers = (tc_trackers){trace, plan->sink, plan->wants, .threads.trace = trace, .slices = {trace, plan->sink}};
-  trackers->scratch = trackers->args = tc_buf_make(ctx);
+  trackers->scratch = trackers->args = trackers->marker_text = tc_buf_make(ctx);
   trackers->flows = tc_flows_create(trace, &plan->sink);
   if (plan->lane == TC_LANE_SYSTEM && !tc_tracker_init(&trackers->threads, trace)) return NULL;
   replay->kernel.trackers = replay->events.trackers = trackers;
@@ -60,6 +60,7 @@ void tc_replay_destroy(tc_replay *replay) {
   tc_slices_free(&trackers->slices);
   tc_flows_destroy(trackers->flows);
   tc_buf_free(&trackers->scratch);
+  tc_buf_free(&trackers->marker_text);
   tc_buf_free(&trackers->args);
   tc_free(replay->trace->ctx, replay);
 }

@@ -100,6 +100,8 @@ typedef struct {
   double value;
   // As for a kernel event.
   bool is_unsettled;
+  // The kernel's `common_flags`: whether interrupts were off, and so on.
+  uint8_t flags;
   // As for a slice. Where one such text gives several values, the first has it and the others have `shares_verbatim`.
   tc_str verbatim;
   bool shares_verbatim;
@@ -136,6 +138,9 @@ typedef struct {
   enum { TC_STANDS_ALONE, TC_OPENS, TC_CLOSES, TC_SETS_VALUE } role;
   bool is_marker;
   uint64_t key, subkey;
+  // The process that a marker names, which need not be its emitter's.
+  bool has_process;
+  uint32_t process;
 } tc_kernel_meaning;
 
 // The types of event from this number on are not built in: the trace describes them.
@@ -149,6 +154,8 @@ typedef struct {
   uint32_t thread;
   // From before all CPUs were being recorded. It is printed, but means nothing more.
   bool is_unsettled;
+  // The kernel's `common_flags`: whether interrupts were off, and so on.
+  uint8_t flags;
   // The event as a line of ftrace text, without its newline, if it came so.
   tc_str verbatim;
   // Switch and waking. Names are ids in the trace's pool. For a waking, the `next` task is the woken one.
@@ -162,6 +169,8 @@ typedef struct {
   // The kernel symbol that the event's one symbolised field stands for, and that field's number, or 0.
   uint32_t symbol_field;
   tc_str symbol;
+  // If it is a marker in a driver's own layout, which no viewer reads: that marker as atrace would write it.
+  tc_str driver_marker;
   // NULL unless the consumer wants meanings.
   const tc_kernel_meaning *meaning;
 } tc_kernel_event;

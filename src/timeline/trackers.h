@@ -15,4 +15,6 @@ typedef struct {
   tc_flows *flows;
   // For any interpreter, during one record.
   tc_buf scratch, args;
+  // What a kernel event's `driver_marker` lies in.
+  tc_buf marker_text;
 } tc_trackers;

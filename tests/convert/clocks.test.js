@@ -188,3 +188,19 @@ test('new defaults replace the old ones whole, and a clear removes them', async 
     [11, 0, 11, 0],
   );
 });
+
+test('the start of tracing is on BOOTTIME, whatever the primary clock is', async () => {
+  const clocks = [
+    {clock_id: p.BOOTTIME, timestamp: p.us(900)},
+    {clock_id: p.MONOTONIC, timestamp: p.us(100)},
+  ];
+  const {times} = await toSystrace(
+    [
+      p.onSequence({clock_snapshot: {primary_trace_clock: p.MONOTONIC, clocks}}),
+      p.onSequence({timestamp: p.us(905), service_event: {tracing_started: true}}),
+      p.bundle(0, [p.marker(904, 5, 'early'), p.marker(906, 5, 'kept')]),
+    ],
+    {counters: {ftrace_before_start: 1}},
+  );
+  assert.deepEqual(times, [106]);
+});

@@ -223,3 +223,33 @@ for (const truncate of ['start', 'end']) {
     assert.ok(output.length <= 10_000 && output.length > 9500, `${output.length} bytes`);
   });
 }
+
+test('a cut by process has the markers that name it, whichever thread wrote them', async () => {
+  const packets = [
+    processTree(1, [{pid: 30, cmdline: ['old']}], [{tid: 31, tgid: 30}]),
+    bundle(0, [
+      marker(2, 5, 'C|20|vsync|1'),
+      marker(3, 31, 'B|20|first'),
+      marker(4, 31, 'E'),
+      marker(5, 6, 'C|40|other|1'),
+    ]),
+  ];
+  assert.deepEqual((await toSystrace(packets, {pid: 20})).bodies, ['C|20|vsync|1', 'B|20|first', 'E']);
+  assert.ok(!(await toSystrace(packets, {excludeProcess: 20})).bodies.includes('C|20|vsync|1'));
+});
+
+test('a truncation that cannot fit says what is too big', async () => {
+  const many = (make) => Array.from({length: 100}, (_, index) => make(index));
+  for (const [packets, truncate, reason] of [
+    [many((index) => instant(1, `event ${index}`)), 'start', /the first events, which share one time/],
+    [many((index) => begin(index + 1, 'open')), 'end', /the slices that never end/],
+    [
+      many((index) => p.threadTrack(index + 2, 10, index + 20, {thread_name: 'named'})),
+      'end',
+      /names and metadata, which/,
+    ],
+  ]) {
+    const error = await failure([p.ON_THREAD, packets, instant(500, 'last')], {mode: 'json', truncate, maxSize: 3000});
+    assert.match(error.message, reason);
+  }
+});

@@ -146,18 +146,41 @@ test('workqueue, interrupt, cgroup and i2c events have their own formats', () =>
 
 test("vendors' markers print as markers", () => {
   const fields = {pid: 7, name: 'n', type: 'C'.charCodeAt(0), value: 3};
+  const generic = Object.entries(fields).map(([name, value]) => ({
+    name,
+    [name === 'name' ? 'str_value' : 'int_value']: value,
+  }));
   return assertLines([
     [{tracing_mark_write: {pid: 7, trace_name: 'n', trace_begin: 1}}, 'tracing_mark_write: B|7|n'],
     [{tracing_mark_write: {pid: 7, trace_name: 'n'}}, 'tracing_mark_write: E|7|n'],
     [{dpu_tracing_mark_write: fields}, 'tracing_mark_write: C|7|n|3'],
     [{g2d_tracing_mark_write: fields}, 'tracing_mark_write: C|7|n|3'],
-    [{panel_write_generic: fields}, 'panel_write_generic: C|7|n|3'],
-    [
-      {samsung_tracing_mark_write: {pid: 7, trace_name: 'n', trace_type: 66, value: 0}},
-      'samsung_tracing_mark_write: B|7|n|0',
-    ],
-    [{mali_tracing_mark_write: fields}, 'mali_tracing_mark_write: pid=7 name=n type=67 value=3'],
+    [{panel_write_generic: fields}, '0: C|7|n|3'],
+    [{samsung_tracing_mark_write: {pid: 7, trace_name: 'n', trace_type: 66, value: 0}}, '0: B|7|n'],
+    [{sde_tracing_mark_write: {pid: 7, trace_name: 'n', trace_type: 69}}, '0: E|7'],
+    [{sde_tracing_mark_write: {pid: 7, trace_name: 'two\nlines', trace_begin: 1}}, '0: B|7|two lines'],
+    [{zero: {pid: 7, name: 'n', flag: 4, value: -3}}, '0: C|7|n|-3'],
+    [{lwis_tracing_mark_write: {pid: 7, lwis_name: 'l', func_name: 'f', type: 66}}, '0: B|7|f'],
+    [{mali_tracing_mark_write: fields}, '0: C|7|n|3'],
+    [{mali_tracing_mark_write: {...fields, type: 1}}, 'mali_tracing_mark_write: pid=7 name=n type=1 value=3'],
+    [{generic: {event_name: 'tracing_mark_write', field: generic}}, '0: C|7|n|3'],
   ]);
+});
+
+test('line ends and escapes in a text become spaces', () =>
+  assertLines([[{print: {buf: 'a\rb\x1b[2Jc\nd\n'}}, 'tracing_mark_write: a b [2Jc d']]));
+
+test('the flags column shows common_flags', async () => {
+  const columns = {0: '....', 1: 'd...', 0x09: 'd.h.', 0x14: '.ns.', 0x18: '..H.', 0x20: '.p..', 0x25: 'dN..'};
+  const events = Object.keys(columns).flatMap((flags, index) => [
+    {...marker(index + 1, 7, 'text'), common_flags: Number(flags)},
+    {...schedSwitch(index + 1, 7, 8), common_flags: Number(flags)},
+  ]);
+  const {output} = await runEverywhere(trace(bundle(0, events)), {mode: 'systrace'});
+  assert.deepEqual(
+    eventLines(String(output)).map((line) => line.match(/\] (\S+)/)[1]),
+    Object.values(columns).flatMap((column) => [column, column]),
+  );
 });
 
 test('gfp_flags are named', () =>

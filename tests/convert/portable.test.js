@@ -161,7 +161,7 @@ test('scheduling and frequency are tracks, and there is no kernel text', async (
     events.map(({ph, name, tid, ts, dur, args}) => [ph, name, tid, ts, dur, args]),
     [
       ['B', 'worker', 2, 1, undefined, {tid: 11, pid: 10, prio: 120}],
-      ['E', 'worker', 2, 3, undefined, {}],
+      ['E', 'worker', 2, 3, undefined, {tid: 11, pid: 10, prio: 120}],
       ['C', 'CPU 2 frequency (kHz)', 2, 4, undefined, {value: 300000}],
       ['B', 'last', 2, 5, undefined, {tid: 12, prio: 0}],
     ],

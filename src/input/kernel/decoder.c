@@ -82,10 +82,10 @@ static void decode_compact(bundle_state *bundle, tc_str message) {
   decode_columns(bundle, TC_SCHED_WAKING);
 }
 
-static void decode_switch(bundle_state *bundle, uint64_t timestamp, tc_str payload) {
+static void decode_switch(bundle_state *bundle, const tc_bundle_event *event) {
   tc_trace *trace = bundle->decoder->trace;
-  tc_switch_record record = {.cpu = bundle->cpu, .next_comm = TC_NONE, .prev_comm = TC_NONE};
-  tc_cursor cursor = tc_cursor_over(payload);
+  tc_switch_record record = {.cpu = bundle->cpu, .next_comm = TC_NONE, .prev_comm = TC_NONE, (uint8_t)event->flags};
+  tc_cursor cursor = tc_cursor_over(event->payload.bytes);
   for (tc_field field; tc_cursor_next(&cursor, &field);) {
     switch (field.number) {
       case PB_SchedSwitchFtraceEvent_prev_comm: record.prev_comm = tc_trace_intern(trace, field.bytes); break;
@@ -98,16 +98,19 @@ static void decode_switch(bundle_state *bundle, uint64_t timestamp, tc_str paylo
       default: break;
     }
   }
-  add_fixed(bundle, timestamp, TC_RECORD_SWITCH, &record, sizeof record);
+  add_fixed(bundle, event->timestamp, TC_RECORD_SWITCH, &record, sizeof record);
 }
 
-TC_INLINE void add_other(bundle_state *bundle, uint64_t timestamp, uint32_t pid, uint32_t kind, tc_str payload) {
+TC_INLINE void add_other(bundle_state *bundle, const tc_bundle_event *read) {
   tc_trace *trace = bundle->decoder->trace;
-  tc_ftrace_record record = {bundle->cpu, (uint8_t)tc_symbol_field_of(kind), .pid = pid, kind};
+  uint32_t kind = read->payload.number;
+  tc_str payload = read->payload.bytes;
+  tc_ftrace_record record = {bundle->cpu, (uint8_t)read->flags, .pid = (uint32_t)read->pid, kind};
+  record.symbol_field = tc_symbol_field_of(kind) & 0x3fU;
   tc_kernel_event *event = &bundle->decoder->event;
   event->number = kind;
   event->payload = payload;
-  record.marker_effect = (uint8_t)tc_marker_effect_of(event, &record.marker_pid);
+  record.marker_effect = tc_marker_effect_of(event, &record.marker_pid) & 3U;
   tc_text symbol = {0};
   if (record.symbol_field) {
     tc_field id = tc_find_field(payload, record.symbol_field);
@@ -116,7 +119,8 @@ TC_INLINE void add_other(bundle_state *bundle, uint64_t timestamp, uint32_t pid,
     if (entry) symbol = tc_trace_text(trace, entry->text);
     if (!entry) record.symbol_field = 0;
   }
-  tc_time time = tc_clocks_convert_next(bundle->decoder->clocks, bundle->clock, (int64_t)timestamp, &bundle->shift);
+  tc_time time =
+      tc_clocks_convert_next(bundle->decoder->clocks, bundle->clock, (int64_t)read->timestamp, &bundle->shift);
   uint8_t *at = tc_timed_reserve(trace, TC_LANE_SYSTEM, time, sizeof record + tc_text_room(symbol) + payload.size);
   if (!at) return;
   at = (uint8_t *)memcpy(at, &record, sizeof record) + sizeof record;
@@ -141,9 +145,9 @@ TC_INLINE void decode_event(bundle_state *bundle, const tc_bundle_event *event) 
   if (!event->has_timestamp || !kind || (!event->has_pid && !is_from_hypervisor(trace, kind))) {
     tc_count(trace->ctx, &BAD_EVENT);
   } else if (kind == PB_FtraceEvent_sched_switch) {
-    decode_switch(bundle, event->timestamp, event->payload.bytes);
+    decode_switch(bundle, event);
   } else {
-    add_other(bundle, event->timestamp, (uint32_t)event->pid, kind, event->payload.bytes);
+    add_other(bundle, event);
   }
 }
 

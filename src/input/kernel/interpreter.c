@@ -3,6 +3,7 @@
 #include "fields.h"
 #include "input/kernel/derive.h"
 #include "input/kernel/hardware.h"
+#include "input/kernel/marker_parser.h"
 #include "input/kernel/markers.h"
 
 static const tc_anomaly BEFORE_START = {"ftrace_before_start",
@@ -51,6 +52,7 @@ TC_INLINE void start_switch(tc_tracker *tracker, const tc_switch_record *stored,
 void tc_interpret_switch(tc_kernel *kernel, const tc_switch_record *stored, tc_kernel_event *event) {
   tc_tracker *tracker = &kernel->trackers->threads;
   start_switch(tracker, stored, event);
+  event->flags = (uint8_t)stored->flags;
   event->prev_pid = stored->prev_pid;
   event->prev_prio = stored->prev_prio;
   event->prev_comm = stored->prev_comm == TC_NONE ? 0 : stored->prev_comm;
@@ -219,7 +221,7 @@ TC_INLINE void interpret_other(tc_trackers *trackers, tc_kernel_event *event, tc
   if (!event->is_unsettled && !is_marker) apply_effects(&trackers->threads, event);
   tc_kernel_meaning meaning;
   if (trackers->wants.meanings) {
-    if (!tc_hardware_meaning(event, &meaning)) meaning = tc_marker_meaning(trackers->trace->ctx, event);
+    if (!tc_hardware_meaning(event, &meaning)) meaning = tc_marker_meaning(trackers, event);
     event->meaning = &meaning;
   }
   emit(trackers, event, is_marker);
@@ -251,12 +253,15 @@ TC_INLINE void resolve_stored_other(tc_kernel *kernel, const tc_record *record, 
   tc_cursor cursor = {record->bytes.data + sizeof stored, record->bytes.data + record->bytes.size};
   event->kind = TC_KERNEL_OTHER;
   event->cpu = stored.cpu;
+  event->flags = stored.flags;
   event->number = stored.number;
   event->name = known->name;
   event->symbol_field = stored.symbol_field;
   if (stored.symbol_field) event->symbol = tc_text_decode(trace, &cursor).str;
   event->payload = tc_str_between(cursor.at, cursor.end);
   event->thread = tc_tracker_look_up(&trackers->threads, (int32_t)stored.pid);
+  if (TC_UNLIKELY(stored.marker_effect != TC_NO_MARKER && stored.number != PB_FtraceEvent_print))
+    event->driver_marker = tc_driver_marker_text(&trackers->marker_text, event);
   interpret_other(trackers, event, (tc_marker_effect)stored.marker_effect, stored.marker_pid);
 }
 

@@ -1,5 +1,7 @@
 #include "input/kernel/marker_parser.h"
 
+#include "base/numbers.h"
+#include "base/words.h"
 #include "fields.h"
 #include "wire/cursor.h"
 
@@ -79,6 +81,8 @@ static vendor_layout layout_of(uint32_t number) {
   }
 }
 
+static bool is_vendor_kind(uint64_t kind) { return kind == 'B' || kind == 'E' || kind == 'C' || kind == 'I'; }
+
 static bool parse_vendor(const tc_kernel_event *event, vendor_layout layout, tc_marker *marker) {
   uint64_t type = 0, begins = 0;
   bool has_type = false;
@@ -97,7 +101,29 @@ static bool parse_vendor(const tc_kernel_event *event, vendor_layout layout, tc_
   marker->kind = (char)(kind & 0x7f);
   // This driver writes the tid where the pid belongs.
   if (event->number == PB_FtraceEvent_dpu_tracing_mark_write && kind != 'C') marker->pid = 0;
-  return kind == 'B' || kind == 'E' || kind == 'C' || kind == 'I';
+  return is_vendor_kind(kind);
+}
+
+// A recorder that does not know a driver's event writes it as a generic one, whose fields have names.
+static bool parse_generic(tc_str payload, tc_marker *marker) {
+  tc_str event_name = tc_find_field(payload, PB_GenericFtraceEvent_event_name).bytes;
+  if (!tc_str_ends_with(event_name, TC_STR("tracing_mark_write"))) return false;
+  uint64_t kind = 0;
+  *marker = (tc_marker){0};
+  TC_EACH_FIELD(field, payload) {
+    if (field.number != PB_GenericFtraceEvent_field) continue;
+    tc_str key = tc_find_field(field.bytes, PB_GenericFtraceEvent_Field_name).bytes;
+    tc_take_prefix(&key, TC_STR("trace_"));
+    uint64_t number = tc_find_field(field.bytes, PB_GenericFtraceEvent_Field_int_value).value |
+                      tc_find_field(field.bytes, PB_GenericFtraceEvent_Field_uint_value).value;
+    if (tc_str_equals(key, TC_STR("type"))) kind = number;
+    if (tc_str_equals(key, TC_STR("pid"))) marker->pid = (int32_t)number;
+    if (tc_str_equals(key, TC_STR("value"))) marker->value = (int64_t)number;
+    if (tc_str_equals(key, TC_STR("name")))
+      marker->name = tc_find_field(field.bytes, PB_GenericFtraceEvent_Field_str_value).bytes;
+  }
+  marker->kind = (char)(kind & 0x7f);
+  return is_vendor_kind(kind);
 }
 
 // tc_find_field, inlined: the call was 4% of an Android trace's time.
@@ -112,8 +138,31 @@ TC_INLINE tc_str printed_text(tc_str print) {
 
 bool tc_marker_parse(const tc_kernel_event *event, tc_marker *marker) {
   if (event->number == PB_FtraceEvent_print) return parse_text(printed_text(event->payload), marker);
+  if (event->number == PB_FtraceEvent_generic) return parse_generic(event->payload, marker);
   vendor_layout layout = layout_of(event->number);
   return layout.name && parse_vendor(event, layout, marker);
+}
+
+tc_str tc_driver_marker_text(tc_buf *room, const tc_kernel_event *event) {
+  // The kernel prints these three as tracing_mark_write, in a layout that viewers know.
+  bool is_readable = event->number == PB_FtraceEvent_tracing_mark_write ||
+                     event->number == PB_FtraceEvent_dpu_tracing_mark_write ||
+                     event->number == PB_FtraceEvent_g2d_tracing_mark_write;
+  tc_marker marker;
+  room->size = 0;
+  if (is_readable || !tc_marker_parse(event, &marker)) return tc_buf_view(room);
+  tc_buf_put_byte(room, (uint8_t)marker.kind);
+  tc_buf_put_byte(room, '|');
+  tc_buf_put_int(room, marker.pid);
+  if (marker.kind != 'E') {
+    tc_buf_put_byte(room, '|');
+    tc_buf_put(room, marker.name);
+  }
+  if (marker.kind == 'C') {
+    tc_buf_put_byte(room, '|');
+    tc_buf_put_int(room, marker.value);
+  }
+  return tc_buf_view(room);
 }
 
 bool tc_marker_is_global(const tc_marker *marker) {

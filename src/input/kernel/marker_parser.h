@@ -1,6 +1,7 @@
 // Reads atrace markers, and the vendor events that act like them.
 #pragma once
 
+#include "base/buffer.h"
 #include "timeline/events.h"
 
 typedef struct {
@@ -17,5 +18,7 @@ typedef struct {
 
 // False if the event is no marker, or not a well-formed one.
 TC_MUST_CHECK bool tc_marker_parse(const tc_kernel_event *event, tc_marker *marker);
+// For a marker in a driver's layout that no viewer reads, the text that atrace would write, in `room`. Else empty.
+tc_str tc_driver_marker_text(tc_buf *room, const tc_kernel_event *event);
 // Whether its counter or track belongs to no process.
 bool tc_marker_is_global(const tc_marker *marker);

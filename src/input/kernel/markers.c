@@ -111,18 +111,29 @@ bool tc_interpret_marker(tc_trackers *trackers, const tc_kernel_event *event) {
   return true;
 }
 
-tc_kernel_meaning tc_marker_meaning(const tc_ctx *ctx, const tc_kernel_event *event) {
-  tc_marker marker;
-  if (!tc_marker_parse(event, &marker)) return (tc_kernel_meaning){TC_STANDS_ALONE};
-  uint64_t seed = ctx->host.hash_seed + (uint32_t)marker.pid, cookie = (uint64_t)marker.value;
-  switch (marker.kind) {
-    case 'B': return (tc_kernel_meaning){TC_OPENS, true, 0, event->thread};
-    case 'E': return (tc_kernel_meaning){TC_CLOSES, true, 0, event->thread};
-    case 'S': return (tc_kernel_meaning){TC_OPENS, true, tc_str_hash(marker.name, seed), cookie};
-    case 'F': return (tc_kernel_meaning){TC_CLOSES, true, tc_str_hash(marker.name, seed), cookie};
-    case 'G': return (tc_kernel_meaning){TC_OPENS, true, ~tc_str_hash(marker.track, seed), cookie};
-    case 'H': return (tc_kernel_meaning){TC_CLOSES, true, ~tc_str_hash(marker.track, seed), cookie};
-    case 'C': return (tc_kernel_meaning){TC_SETS_VALUE, true, tc_str_hash(marker.name, ~seed), 0};
+static tc_kernel_meaning pairing_of(const tc_marker *marker, uint32_t thread, uint64_t hash_seed) {
+  uint64_t seed = hash_seed + (uint32_t)marker->pid, cookie = (uint64_t)marker->value;
+  switch (marker->kind) {
+    case 'B': return (tc_kernel_meaning){TC_OPENS, true, 0, thread};
+    case 'E': return (tc_kernel_meaning){TC_CLOSES, true, 0, thread};
+    case 'S': return (tc_kernel_meaning){TC_OPENS, true, tc_str_hash(marker->name, seed), cookie};
+    case 'F': return (tc_kernel_meaning){TC_CLOSES, true, tc_str_hash(marker->name, seed), cookie};
+    case 'G': return (tc_kernel_meaning){TC_OPENS, true, ~tc_str_hash(marker->track, seed), cookie};
+    case 'H': return (tc_kernel_meaning){TC_CLOSES, true, ~tc_str_hash(marker->track, seed), cookie};
+    case 'C': return (tc_kernel_meaning){TC_SETS_VALUE, true, tc_str_hash(marker->name, ~seed), 0};
     default: return (tc_kernel_meaning){TC_STANDS_ALONE, true};
   }
+}
+
+tc_kernel_meaning tc_marker_meaning(tc_trackers *trackers, const tc_kernel_event *event) {
+  tc_marker marker;
+  if (!tc_marker_parse(event, &marker)) return (tc_kernel_meaning){TC_STANDS_ALONE};
+  // The marker has been applied, so these look-ups make no new thread or process.
+  bool has_process = marker.pid && !event->is_unsettled && !tc_marker_is_global(&marker);
+  uint32_t thread = event->thread;
+  if (has_process && is_on_thread(&marker)) thread = tc_marker_bind(&trackers->threads, thread, marker.pid);
+  tc_kernel_meaning meaning = pairing_of(&marker, thread, trackers->trace->ctx->host.hash_seed);
+  meaning.has_process = has_process;
+  if (has_process) meaning.process = tc_tracker_need(&trackers->threads, marker.pid);
+  return meaning;
 }

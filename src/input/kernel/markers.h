@@ -26,4 +26,4 @@ TC_INLINE uint32_t tc_marker_bind(tc_tracker *tracker, uint32_t thread, int32_t 
 // Returns whether the event is a well-formed marker.
 bool tc_interpret_marker(tc_trackers *trackers, const tc_kernel_event *event);
 // Any other event stands alone.
-tc_kernel_meaning tc_marker_meaning(const tc_ctx *ctx, const tc_kernel_event *event);
+tc_kernel_meaning tc_marker_meaning(tc_trackers *trackers, const tc_kernel_event *event);

@@ -128,3 +128,12 @@ tc_sequence *tc_sequences_enter(tc_sequences *sequences, const tc_packet *packet
                                                 : tc_known_time(sequences->greatest_ns);
   return sequence;
 }
+
+bool tc_tracing_started(tc_clocks *clocks, const tc_sequence *sequence, const tc_packet *packet, tc_str service_event,
+                        tc_time *time) {
+  if (!tc_find_field(service_event, PB_TracingServiceEvent_tracing_started).value) return false;
+  // The service names no clock, and reads BOOTTIME whatever the trace's clock is.
+  if (packet->has_timestamp && !packet->clock_id && !sequence->default_clock)
+    *time = tc_clocks_convert(clocks, tc_clocks_find(clocks, PB_BuiltinClock_BUILTIN_CLOCK_BOOTTIME, 0), time->ns);
+  return time->state == TC_TIME_KNOWN;
+}

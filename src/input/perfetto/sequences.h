@@ -58,6 +58,10 @@ tc_sequences *tc_sequences_create(tc_ctx *ctx, uint64_t wanted_tables);
 // which never moves, or NULL if the packet must be ignored, which is counted.
 tc_sequence *tc_sequences_enter(tc_sequences *sequences, const tc_packet *packet, tc_time *time);
 
+// When tracing started, on the trace's clock, if that is what this service event says.
+bool tc_tracing_started(tc_clocks *clocks, const tc_sequence *sequence, const tc_packet *packet, tc_str service_event,
+                        tc_time *time);
+
 // Keeps one entry, unless its table has that iid.
 void tc_sequence_intern(tc_ctx *ctx, tc_sequence *sequence, uint32_t table, tc_str message);
 

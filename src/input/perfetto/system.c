@@ -110,7 +110,7 @@ TC_NOINLINE void tc_system_decode(const tc_payload_context *at) {
     case PB_TracePacket_heap_graph: need_pid_field(trace, time, bytes, PB_HeapGraph_pid); break;
     case PB_TracePacket_system_info: decode_system_info(trace, bytes); break;
     case PB_TracePacket_service_event:
-      if (tc_find_field(bytes, PB_TracingServiceEvent_tracing_started).value && time.state == TC_TIME_KNOWN) {
+      if (tc_tracing_started(at->clocks, at->sequence, at->packet, bytes, &time)) {
         // Traces that were joined end to end have several.
         if (!trace->ftrace_start_ns || time.ns < trace->ftrace_start_ns) trace->ftrace_start_ns = time.ns;
       }

@@ -85,7 +85,7 @@ static void scan_payload(tc_packet_scan *scan, tc_sequence *sequence, const tc_p
       tc_buf_put(&scan->last_stats, bytes);
       break;
     case PB_TracePacket_service_event:
-      if (time.state == TC_TIME_KNOWN && tc_find_field(bytes, PB_TracingServiceEvent_tracing_started).value) {
+      if (tc_tracing_started(scan->times.clocks, sequence, packet, bytes, &time)) {
         tc_ftrace_scan_started(&scan->ftrace, time.ns);
       }
       break;

@@ -18,7 +18,7 @@ struct tc_json_writer {
   tc_trace *trace;
   tc_buf *out;
   tc_args_printer *args;
-  bool needs_comma;
+  bool is_portable, needs_comma;
   // From a pid and a counter's name to the first track that had them.
   tc_map counter_tracks;
   const tc_json_id_table *ids;
@@ -29,10 +29,10 @@ struct tc_json_writer {
   ready_names *names;
 };
 
-tc_json_writer *tc_json_writer_create(tc_trace *trace, const tc_json_id_table *ids, tc_buf *out) {
+tc_json_writer *tc_json_writer_create(tc_trace *trace, const tc_json_id_table *ids, tc_buf *out, bool is_portable) {
   tc_json_writer *writer = TC_NEW(trace->ctx, tc_json_writer);
   if (!writer) return NULL;
-  *writer = (tc_json_writer){trace, out, tc_args_printer_create(trace), .ids = ids};
+  *writer = (tc_json_writer){trace, out, tc_args_printer_create(trace), is_portable, .ids = ids};
   writer->names = tc_resize(trace->ctx, NULL, CACHED_NAMES, sizeof(ready_names));
   return tc_failed(trace->ctx) ? NULL : writer;
 }
@@ -246,7 +246,12 @@ static void write_end(void *self, const tc_slice *slice, const tc_slice_end *end
   } else {
     spelling spelt = spell(writer, slice, END);
     if (!put_event(writer, &spelt, slice, &end->at, NULL)) return;
-    tc_args_print_changes(writer->args, writer->out, slice->args, end->args);
+    if (writer->is_portable && spelt.phase == 'E') {
+      // speedscope pairs an E with its B by name and args.
+      tc_args_print(writer->args, writer->out, slice->args, end->args, TC_STR(""));
+    } else {
+      tc_args_print_changes(writer->args, writer->out, slice->args, end->args);
+    }
     tc_buf_put_byte(writer->out, '}');
   }
 }

@@ -6,7 +6,7 @@
 typedef struct tc_json_writer tc_json_writer;
 
 // `ids` must outlive it.
-tc_json_writer *tc_json_writer_create(tc_trace *trace, const tc_json_id_table *ids, tc_buf *out);
+tc_json_writer *tc_json_writer_create(tc_trace *trace, const tc_json_id_table *ids, tc_buf *out, bool is_portable);
 tc_sink tc_json_sink(tc_json_writer *writer);
 
 // Starts a list of events. While its size is only being measured, even the first event gets a comma.

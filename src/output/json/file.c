@@ -20,7 +20,7 @@ static json_file *create(const tc_consumer_setup *setup, bool is_portable) {
   *file = (json_file){setup, is_portable, setup->trace, setup->out};
   // People join portable JSON with other data by tid, so there a reused one stays as it is.
   if (!tc_json_id_table_fill(&file->ids, file->trace, is_portable)) return NULL;
-  file->events = tc_json_writer_create(file->trace, &file->ids, file->out);
+  file->events = tc_json_writer_create(file->trace, &file->ids, file->out, is_portable);
   file->lines = tc_systrace_writer_create(file->trace, file->out, true);
   return file;
 }

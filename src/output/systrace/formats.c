@@ -43,8 +43,6 @@ static const tc_ftrace_format FORMATS[] = {
     {"tracing_mark_write", NULL, " {trace_begin:B}|{pid}|{trace_name}"},
     {"dpu_tracing_mark_write", "tracing_mark_write", VENDOR_MARKER},
     {"g2d_tracing_mark_write", "tracing_mark_write", VENDOR_MARKER},
-    {"panel_write_generic", NULL, VENDOR_MARKER},
-    {"samsung_tracing_mark_write", NULL, " {trace_type:c}|{pid}|{trace_name}|{value}"},
 };
 
 const tc_ftrace_format *tc_ftrace_format_of(tc_str event) {

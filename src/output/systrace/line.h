@@ -14,7 +14,7 @@ typedef struct {
 uint8_t *tc_line_print_special(tc_line *line, uint8_t *at, tc_str text);
 
 // Writes text from the trace at `at`, which is in the line's buffer and has TC_JSON_MAX_EXPANSION bytes for each of
-// it. A newline would forge a line, so it becomes a space.
+// it. LF, CR and ESC become spaces.
 TC_INLINE uint8_t *tc_line_print(tc_line *line, uint8_t *at, tc_str text) {
   return TC_LIKELY(tc_copy_if_plain(at, text)) ? at + text.size : tc_line_print_special(line, at, text);
 }

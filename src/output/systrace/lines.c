@@ -142,7 +142,7 @@ TC_INLINE void choose_text_or_block(tc_systrace_writer *writer) {
   writer->is_in_block = writer->tasks && writer->tasks->posted;
 }
 
-// For what a helper cannot print: a verbatim line, or an event that the trace itself describes.
+// For what a helper cannot print: a verbatim line, a driver's marker, or an event that the trace itself describes.
 static void write_here(tc_systrace_writer *writer, const tc_line_facts *facts, const tc_kernel_event *event) {
   tc_line *line = &writer->printer.line;
   writer->scratch.size = 0;
@@ -168,6 +168,7 @@ static void write_event(void *self, const tc_kernel_event *event) {
   choose_text_or_block(writer);
   tc_line_facts facts = {event->ts_ns,
                          (uint8_t)event->kind,
+                         event->flags,
                          (uint16_t)event->cpu,
                          slot_of(writer, PREFIX, event->thread),
                          .prev_state = event->prev_state,
@@ -182,7 +183,7 @@ static void write_event(void *self, const tc_kernel_event *event) {
   }
   if (!writer->is_in_block) {
     tc_line_printer_print(&writer->printer, &facts, event);
-  } else if (event->number < TC_FIRST_DESCRIBED_EVENT) {
+  } else if (event->number < TC_FIRST_DESCRIBED_EVENT && !event->driver_marker.size) {
     tc_block_add_line(writer->out, &facts, event);
   } else {
     write_here(writer, &facts, event);

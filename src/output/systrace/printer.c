@@ -42,6 +42,16 @@ static void start_second(tc_line_printer *printer, int64_t ts_ns) {
   printer->second_size = (size_t)(TC_PRINT(at, ".") - printer->second_text);
 }
 
+// Only letters that the legacy viewer accepts. The fourth column, the depth of preemption, is not recorded.
+static void print_flags(uint8_t *at, uint8_t flags) {
+  enum { IRQS_OFF = 0x01, NEED_RESCHED = 0x04, HARDIRQ = 0x08, SOFTIRQ = 0x10, PREEMPT_RESCHED = 0x20 };
+  if (flags & IRQS_OFF) at[0] = 'd';
+  if (flags & NEED_RESCHED) at[1] = 'n';
+  if (flags & PREEMPT_RESCHED) at[1] = flags & NEED_RESCHED ? 'N' : 'p';
+  if (flags & SOFTIRQ) at[2] = 's';
+  if (flags & HARDIRQ) at[2] = flags & SOFTIRQ ? 'H' : 'h';
+}
+
 // Writes up to the event's name, and leaves room for numbers and for slots of `more_bytes`. NULL when out of memory.
 TC_INLINE uint8_t *print_start(tc_line_printer *printer, const tc_line_facts *facts, size_t more_bytes) {
   if (TC_UNLIKELY((uint64_t)facts->ts_ns - (uint64_t)printer->second_ns >= NS_PER_SECOND))
@@ -50,7 +60,9 @@ TC_INLINE uint8_t *print_start(tc_line_printer *printer, const tc_line_facts *fa
   uint8_t *at = tc_buf_reserve(printer->line.out, prefix->size + more_bytes + LINE_ROOM);
   if (!at) return NULL;
   at = tc_print_padded(print_slot(printer, at, prefix), facts->cpu);
-  at = (uint8_t *)memcpy(at, printer->second_text, TC_NUMBER_ROOM) + printer->second_size;
+  memcpy(at, printer->second_text, TC_NUMBER_ROOM);
+  if (TC_UNLIKELY(facts->flags)) print_flags(at + sizeof "] " - 1, facts->flags);
+  at += printer->second_size;
   return TC_PRINT(tc_print_six_digits(at, (uint32_t)(facts->ts_ns - printer->second_ns) / 1000), ": ");
 }
 
@@ -74,6 +86,12 @@ static void print_waking(tc_line_printer *printer, const tc_line_facts *facts) {
 static void print_other(tc_line_printer *printer, const tc_line_facts *facts, const tc_kernel_event *event) {
   uint8_t *at = print_start(printer, facts, 0);
   if (!at) return;
+  if (TC_UNLIKELY(event->driver_marker.size)) {
+    // Pixel kernels name such an event so, and both Perfetto and the legacy viewer read it.
+    tc_buf_commit(printer->line.out, TC_PRINT(at, "0: "));
+    tc_line_put(&printer->line, event->driver_marker);
+    return;
+  }
   tc_buf_commit(printer->line.out, at);
   tc_write_fields(&printer->fields, &printer->line, event);
 }

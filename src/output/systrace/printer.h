@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
   int64_t ts_ns;
   // A tc_kernel_kind.
-  uint8_t kind;
+  uint8_t kind, flags;
   uint16_t cpu;
   // Slots: the line up to its CPU; and what is said of the previous task and of the next one, up to its priority.
   uint16_t prefix, prev, next;

@@ -9,6 +9,10 @@ static tc_str name_of(const tc_kernel_event *event) {
 
 static bool selects_threads(const tc_selection *selection, const tc_kernel_event *event) {
   if (event->kind != TC_KERNEL_OTHER && tc_selects_thread(selection, event->next_thread)) return true;
+  if (event->meaning && event->meaning->has_process) {
+    if (tc_selects_process(selection, event->meaning->process)) return true;
+    if (selection->identities->threads.items[event->thread].process == TC_NONE) return false;
+  }
   return event->thread == TC_NONE ? tc_selects_process(selection, TC_NONE)
                                   : tc_selects_thread(selection, event->thread);
 }
@@ -22,13 +26,14 @@ static bool selects(const tc_selection *selection, const tc_kernel_event *event)
 static void hold(tc_filter *filter, const tc_kernel_event *event, tc_kernel_meaning meaning) {
   if (meaning.role != TC_OPENS) tc_held_pop(&filter->lines, meaning.key, meaning.subkey);
   if (meaning.role == TC_CLOSES) return;
-  size_t size = sizeof *event + event->verbatim.size + event->payload.size + event->name.size + event->symbol.size;
+  size_t size = sizeof *event + event->verbatim.size + event->payload.size + event->name.size + event->symbol.size +
+                event->driver_marker.size;
   tc_kernel_event *copy = tc_held_push(&filter->lines, meaning.key, meaning.subkey, size);
   if (!copy) return;
   *copy = *event;
   copy->meaning = NULL;
   uint8_t *at = tc_move_view(tc_move_view((uint8_t *)(copy + 1), &copy->verbatim), &copy->payload);
-  tc_move_view(tc_move_view(at, &copy->name), &copy->symbol);
+  tc_move_view(tc_move_view(tc_move_view(at, &copy->name), &copy->symbol), &copy->driver_marker);
 }
 
 // Counts a slice in or out. False for an end when none is open.

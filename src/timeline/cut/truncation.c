@@ -197,9 +197,11 @@ static bool is_exact(const tc_truncation *truncation, uint64_t bucket) {
 bool tc_truncation_decide(tc_truncation *truncation, tc_selection *selection) {
   uint64_t bytes = truncation->fixed_bytes + truncation->bytes_below;
   if (bytes > truncation->max_bytes) {
+    bool names_fit = truncation->fixed_bytes <= truncation->max_bytes;
     tc_fail(truncation->trace->ctx, TC_NOTHING_SELECTED,
-            "no event fits in %" PRIu64 " bytes: the names and metadata, which are always kept, take %" PRIu64,
-            truncation->max_bytes, bytes);
+            "no event fits in %" PRIu64 " bytes: the names and metadata, %s, take %" PRIu64, truncation->max_bytes,
+            names_fit ? "with the slices that never end and each counter's last value" : "which are always kept",
+            names_fit ? bytes : truncation->fixed_bytes);
     return true;
   }
   uint64_t bucket = first_bucket_over(truncation, &bytes);
@@ -220,6 +222,7 @@ bool tc_truncation_decide(tc_truncation *truncation, tc_selection *selection) {
     truncation->reach = truncation->highest_key;
     return false;
   }
+  truncation->has_cut = true;
   int64_t last_kept = tc_wrapping_sub(first_left_out, first_left_out != INT64_MIN);
   if (truncation->keeps_end) {
     selection->from_ns = TC_MAX(selection->from_ns, ~last_kept);

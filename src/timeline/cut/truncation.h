@@ -31,6 +31,8 @@ typedef struct {
   tc_replay_position position;
   // By track: the size of its last sample, which stands until the next.
   tc_map sample_bytes;
+  // It has been decided, and not everything fits.
+  bool has_cut;
 } tc_truncation;
 
 // Once the trace has its identities.
