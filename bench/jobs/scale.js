@@ -34,6 +34,28 @@ const flatMemoryRow = ({name, title, trace, megabytes, format}, sink) => ({
   },
 });
 
+/** So much TrackEvent fits the store's budget. */
+const UNSPILLED_MEGABYTES = 100;
+
+/** @type {Row} */
+const spillRow = {
+  name: 'scale-trackevent-spill',
+  title: '2 GB of TrackEvent, against no spilling, Node',
+  isOptIn: true,
+  async ours() {
+    const small = await watchedRun(trackEventTrace(UNSPILLED_MEGABYTES), 'json');
+    if (small.spilledBytes)
+      throw new Error(`${UNSPILLED_MEGABYTES} MB were spilled, so there is nothing to compare with`);
+    const {longestPauseMs, ...big} = await watchedRun(trackEventTrace(2000), 'json');
+    const details = {
+      'time per MB against a trace that is not spilled':
+        big.wallMs / big.inputBytes / (small.wallMs / small.inputBytes),
+      'longest pause in progress, ms': longestPauseMs,
+    };
+    return {...big, details};
+  },
+};
+
 /** Converts, and notes the longest time for which progress stood still. @param {string} trace @param {'json' | 'systrace'} format @param {AbortSignal} [signal] */
 async function watchedRun(trace, format, signal) {
   const start = performance.now();
@@ -49,8 +71,8 @@ async function watchedRun(trace, format, signal) {
     },
   });
   await stream.pipeTo(new WritableStream());
-  const {inputBytes, outputBytes} = await report;
-  return {wallMs: performance.now() - start, inputBytes, outputBytes, longestPauseMs};
+  const {inputBytes, outputBytes, spilledBytes} = await report;
+  return {wallMs: performance.now() - start, inputBytes, outputBytes, spilledBytes, longestPauseMs};
 }
 
 /** The time counts from when the cancel was due, so a long step that delays the timer shows. @param {typeof KINDS[0]} kind @returns {Row} */
@@ -83,6 +105,7 @@ const cancelRow = ({name, title, trace, megabytes, format}) => ({
 /** @type {Row[]} */
 export const rows = [
   ...KINDS.flatMap((kind) => [flatMemoryRow(kind, 'file'), flatMemoryRow(kind, 'pipe'), cancelRow(kind)]),
+  spillRow,
   {
     name: 'scale-chromium',
     title: '1 GB of ftrace to systrace',
