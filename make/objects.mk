@@ -40,4 +40,5 @@ COLD := cache/cjson-% cache/protobuf-c-% cache/zlib-1.3.1/deflate.o cache/zlib-1
   src/timeline/cut/held.o src/wire/schema.o src/output/json/file.o src/input/track_event/track_table.o \
   $(addprefix src/input/perfetto/,annexes.o system.o timed.o descriptions.o memory_dumps.o process_tree.o)
 COLD += src/timeline/cut/clip.o src/timeline/verbatim.o src/pipeline/around.o
+COLD += $(addprefix src/output/pftrace/,file.o descriptors.o ftrace.o)
 $(addprefix build/wasm/,$(COLD)): FOR_SIZE := -Oz

@@ -122,6 +122,8 @@ typedef struct {
   tc_str name, category;
   // The verbatim text of other events spells this link already.
   bool is_in_verbatim;
+  // How many flow events of such text it is the first link of.
+  uint8_t flow_events;
   // Counts from 1.
   uint64_t number;
 } tc_arrow;

@@ -16,7 +16,7 @@ typedef struct {
 
 // The slice that a flow's id stands for.
 typedef struct {
-  bool is_set;
+  bool is_set, is_linked;
   stored_point point;
   tc_buf texts;
 } remembered;
@@ -119,6 +119,7 @@ static void draw(tc_flows *flows, const remembered *known, const stored_point *p
                     .to = is_backwards ? known->point.slice : point->slice,
                     .is_in_verbatim = point->is_in_verbatim || known->point.is_in_verbatim,
                     .number = ++flows->arrow_count};
+  if (point->is_named && point->is_in_verbatim) arrow.flow_events = known->is_linked ? 1 : 2;
   arrow.name = tc_text_decode(flows->trace, &cursor).str;
   arrow.category = tc_text_decode(flows->trace, &cursor).str;
   flows->sink.arrow(flows->sink.self, &arrow);
@@ -136,7 +137,9 @@ bool tc_flows_link_one(tc_flows *flows) {
   tc_str texts = tc_str_skip(record.bytes, sizeof point);
   remembered *known = &flows->slices[point.is_named];
   tc_flow_action action = (tc_flow_action)record.kind;
-  if (known->is_set && action != TC_FLOW_OUT) draw(flows, known, &point, texts);
+  bool links = known->is_set && action != TC_FLOW_OUT;
+  if (links) draw(flows, known, &point, texts);
+  if (links || !known->is_set) known->is_linked = links;
   if (action == TC_FLOW_STEP || action == (known->is_set ? TC_FLOW_IN_OUT : TC_FLOW_OUT)) {
     known->is_set = true;
     known->point = point;

@@ -3,7 +3,6 @@
 // The pool may take this part of the memory budget, but no less than the minimum. Chrome's traces of hundreds of MB
 // need about 2 MB.
 enum { POOL_SHARE_OF_BUDGET = 8, MIN_POOL_BYTES = 24 << 20 };
-enum { DEFAULT_KERNEL_VERSION = 4004 };
 
 tc_trace *tc_trace_create(tc_ctx *ctx, uint64_t memory_bytes) {
   tc_trace *trace = TC_NEW(ctx, tc_trace);
@@ -11,7 +10,7 @@ tc_trace *tc_trace_create(tc_ctx *ctx, uint64_t memory_bytes) {
   *trace = (tc_trace){.ctx = ctx,
                       .spool = tc_spool_create(ctx, memory_bytes),
                       .pool_room = TC_MAX(memory_bytes / POOL_SHARE_OF_BUDGET, MIN_POOL_BYTES),
-                      .kernel_version = DEFAULT_KERNEL_VERSION,
+                      .kernel_version = TC_DEFAULT_KERNEL_VERSION,
                       .first_ns = INT64_MAX,
                       .last_ns = INT64_MIN};
   for (int lane = 0; lane < TC_LANE_COUNT; lane++) trace->lanes[lane] = tc_store_create(trace->spool);

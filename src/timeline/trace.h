@@ -26,7 +26,11 @@ typedef struct {
   // These parts of a JSON file are settled: the verbatim events, the document lane or those lines have them already,
   // or the trace is to do without them. A writer that copies those adds none of its own.
   bool settles_names, settles_metadata, settles_process_list, settles_header, settles_clock_sync;
+  // Events with a colour or stack frames, which only their verbatim text has.
+  uint64_t styled_events;
 } tc_kept_text;
+
+enum { TC_DEFAULT_KERNEL_VERSION = 4004 };
 
 typedef struct {
   uint32_t key;  // In the pool

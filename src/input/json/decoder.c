@@ -123,6 +123,7 @@ void tc_text_input_add_event(tc_text_input *self, const tc_json_event *event) {
   bool has_thread = is_on_thread(event, record.scope);
   record.owner = owner_of(self, event->pid, !has_thread ? TC_STR("") : event->tid.size ? event->tid : TC_STR("0"));
   if (!record.owner) return;
+  trace->kept_text.styled_events += event->cname.size || event->sf.size || event->stack.size;
   if (phase == 'M') apply_metadata(self, event, record.owner, has_thread);
   if (phase == 'c')
     tc_text_input_note_sync(self, TC_SYNC_IN_EVENTS, tc_json_unquote(tc_json_get(event->args, "sync_id")));

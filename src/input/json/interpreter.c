@@ -62,11 +62,6 @@ TC_INLINE tc_str member(const tc_slice *slice, tc_span span) {
   return (tc_str){slice->verbatim.data + span.start, span.size};
 }
 
-static void pass_through(tc_json_interpreter *self, const tc_slice *slice) {
-  const tc_sink *sink = &self->slices->sink;
-  if (sink->json_only) sink->json_only(sink->self, &(tc_json_only_event){*slice, .end.is_missing = true});
-}
-
 // Numbers and strings that spell them, in hex too, give their value. Any other id gives a hash.
 static uint64_t read_id(tc_str value) {
   tc_str text = tc_json_unquote(value);
@@ -85,6 +80,18 @@ static tc_cookie read_cookie(const tc_json_event *event) {
                       read_id(id)};
   if (!id.size) cookie.reach = TC_NO_COOKIE;
   return cookie;
+}
+
+static void pass_through(tc_json_interpreter *self, const tc_slice *slice) {
+  const tc_sink *sink = &self->slices->sink;
+  if (!sink->json_only) return;
+  tc_json_event event;
+  tc_json_event_parse(&event, slice->verbatim);
+  tc_json_only_event only = {*slice, .end.is_missing = true, (char)event.phase};
+  only.event.cookie = read_cookie(&event);
+  if (only.event.cookie.reach == TC_COOKIE_OF_PROCESS) only.id_kind = TC_ID_LOCAL;
+  if (only.event.cookie.reach == TC_COOKIE_OF_TRACE) only.id_kind = event.id2.size ? TC_ID_GLOBAL : TC_ID_PLAIN;
+  sink->json_only(sink->self, &only);
 }
 
 static bool is_set(tc_str flag) {
