@@ -20,7 +20,8 @@ build/generated/%.pb-c.c: protos/%.proto | $(PROTOC_READY)
 # Each module's table of modes. The converter is what a viewer loads, so what only the command line needs stays out.
 MODES_traceconv := $(basename $(notdir $(wildcard src/modes/converter/*.c)))
 MODES_traceconv_tools := $(basename $(notdir $(wildcard src/modes/tools/*.c)))
-MODES_native := $(MODES_traceconv) $(MODES_traceconv_tools)
+MODES_traceconv_symbols := $(basename $(notdir $(wildcard src/modes/symbols/*.c)))
+MODES_native := $(MODES_traceconv) $(MODES_traceconv_tools) $(MODES_traceconv_symbols)
 MODE_TABLE = \#include "modes/mode.h"\n$(MODES_$*:%=extern const tc_mode tc_mode_%;)\n \
   const tc_mode *const tc_modes[] = {$(MODES_$*:%=&tc_mode_%,) NULL};
 build/generated/modes_%.c: FORCE

@@ -1,4 +1,4 @@
-# The converter's two wasm modules.
+# The converter's wasm modules.
 
 # The glue is only ever given a compiled module, so the one made for a Worker serves Node too.
 # Binaryen would undo TC_NOINLINE for a function with one caller.
@@ -8,6 +8,7 @@ WASM_LINK_FLAGS := --no-entry -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=worker -sI
   $(if $(QUICK)$(NAMES),--profiling-funcs)
 LINK_FLAGS_traceconv := -sFORCE_FILESYSTEM -lworkerfs.js -sEXPORTED_RUNTIME_METHODS=HEAPU8,UTF8ToString,FS,WORKERFS
 LINK_FLAGS_traceconv_tools := -sFILESYSTEM=0 -sEXPORTED_RUNTIME_METHODS=HEAPU8,UTF8ToString
+LINK_FLAGS_traceconv_symbols := $(LINK_FLAGS_traceconv_tools)
 
 build/wasm-variant: FORCE
 	@$(call write_if_changed,$(WASM) $(NAMES))
@@ -20,4 +21,4 @@ dist/%.wasm: build/$(WASM)/wasm/exports.o build/$(WASM)/build/generated/modes_%.
 	@cp build/$(WASM)/$*.js dist/$*_glue.js
 	@cp build/$(WASM)/$*.wasm $@
 
-all: dist/traceconv.wasm dist/traceconv_tools.wasm
+all: dist/traceconv.wasm dist/traceconv_tools.wasm dist/traceconv_symbols.wasm

@@ -19,3 +19,9 @@ export const wasmUrl = () => urlOf(assets.wasm ?? new URL('./traceconv.wasm', im
 
 export const newEngineWorker = () => newWorker(assets.engineWorker ?? new URL('./engine_bundle.js', import.meta.url));
 export const engineWasmUrl = () => urlOf(assets.engineWasm ?? new URL('./engine.wasm', import.meta.url));
+
+/** Undefined in a bundle that does not know its own URL. The worker then looks beside itself. */
+export function symbolsWasmUrl() {
+  if (assets.symbolsWasm) return urlOf(assets.symbolsWasm);
+  return import.meta.url ? new URL('./traceconv_symbols.wasm', import.meta.url).href : undefined;
+}

@@ -4,7 +4,7 @@ import {unlessAborted} from '../core/job.js';
 import {blobOf, isBlob, isBytes} from '../core/kinds.js';
 import {Mailbox} from '../core/mailbox.js';
 import {chunksOf} from '../core/sources.js';
-import {startWorker, wasmUrl} from './assets.js';
+import {startWorker, symbolsWasmUrl, wasmUrl} from './assets.js';
 
 /** @import {Hooks, Input, Job, JobOptions} from '../core/types.js' */
 
@@ -48,9 +48,8 @@ export async function* startJob(input, options, {ask, onProgress, signal} = {}) 
   const cancel = () => port.postMessage({kind: 'cancel'});
   signal?.addEventListener('abort', cancel);
   try {
-    worker.postMessage({kind: 'ConvertTraceAndDownload', trace, session: {port: port2, options, wasmUrl: wasmUrl()}}, [
-      port2,
-    ]);
+    const session = {port: port2, options, wasmUrl: wasmUrl(), symbolsWasmUrl: symbolsWasmUrl()};
+    worker.postMessage({kind: 'ConvertTraceAndDownload', trace, session}, [port2]);
     for (;;) {
       const message = await unlessAborted(mailbox.take(), signal);
       if (message.kind === 'thrown') throw message.error;

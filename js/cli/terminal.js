@@ -21,11 +21,12 @@ export class ProgressBar {
   #hasEnded = false;
 
   /** @param {Progress} progress */
-  draw = ({fraction, inputBytes, outputBytes}) => {
+  draw = ({fraction, inputBytes, outputBytes, activity}) => {
     if (!process.stderr.isTTY || this.#hasEnded || fraction === 1) return;
     const bar = '#'.repeat(Math.floor(fraction * BAR_WIDTH)).padEnd(BAR_WIDTH, '-');
     const [read, written] = [inputBytes, outputBytes].map((bytes) => Math.round(bytes / 1e6));
-    process.stderr.write(`\r[${bar}] ${Math.floor(fraction * 100)}%  ${read} MB in, ${written} MB out\x1b[K`);
+    const detail = activity ?? `${read} MB in, ${written} MB out`;
+    process.stderr.write(`\r[${bar}] ${Math.floor(fraction * 100)}%  ${detail}\x1b[K`);
     this.#isDrawn = true;
   };
 

@@ -5,6 +5,7 @@
  * @property {string | URL} [worker] The URL of traceconv_bundle.js, on the page's origin. Node has no use for it.
  * @property {string | URL | ArrayBuffer | Uint8Array<ArrayBuffer>} [engineWasm] As `wasm`, for engine.wasm.
  * @property {string | URL} [engineWorker] As `worker`, for engine_bundle.js.
+ * @property {string | URL | ArrayBuffer | Uint8Array<ArrayBuffer>} [symbolsWasm] As `wasm`, for traceconv_symbols.wasm.
  */
 
 /** @type {Assets} */

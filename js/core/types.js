@@ -11,7 +11,7 @@
  *   sound trace; or what any sound trace may have.
  * @property {string} text
  *
- * @typedef {Pick<Report, 'warnings' | 'counters' | 'notes' | 'findings'>} Findings
+ * @typedef {Pick<Report, 'warnings' | 'counters' | 'notes' | 'findings' | 'symbols'>} Findings
  */
 
 /**
@@ -24,6 +24,18 @@
  * @property {Record<string, number>} counters For programs: how often each kind of warning or note occurred.
  * @property {string[]} [notes] What is merely so, such as the range that a truncation kept, or ends without a begin.
  * @property {Finding[]} findings
+ * @property {SymbolOutcome[]} [symbols] If symbols were searched for: one for each mapping that lacked them.
+ */
+
+/**
+ * @typedef {object} SymbolOutcome
+ * @property {string} path The mapping's, as the trace has it.
+ * @property {string} buildId Empty if the trace has none.
+ * @property {number} addresses How many lacked symbols.
+ * @property {number} named How many of those have a function now.
+ * @property {number} withLines How many have a source line too.
+ * @property {string} [file] The symbol file that served it.
+ * @property {string} [problem] Why there is no file, or why it was not read in full.
  */
 
 /**
@@ -36,6 +48,7 @@
  * @property {number} fraction From 0 to 1. For a stream, whose size is unknown, it stays 0 until the stream ends.
  * @property {number} inputBytes Read so far.
  * @property {number} outputBytes Written so far.
+ * @property {string} [activity] During a search for symbols, how far it has come, in words.
  */
 
 /**

@@ -9,6 +9,7 @@ import {Helpers} from '../core/helpers.js';
 import {instantiate} from '../core/instance.js';
 import {runJob} from '../core/job.js';
 import {portableSource} from '../core/sources.js';
+import {withSymbolSearch} from '../profiles/symbol-search.js';
 import {fileSource} from './file-source.js';
 import {naming} from './io-error.js';
 import {openTempStorage} from './temp-storage.js';
@@ -30,7 +31,7 @@ function builtWasm(name) {
 
 /** @param {string} name */
 function compile(name) {
-  const given = {traceconv: assets.wasm, engine: assets.engineWasm}[name];
+  const given = {traceconv: assets.wasm, engine: assets.engineWasm, traceconv_symbols: assets.symbolsWasm}[name];
   let compiled = compiledModules.get(given ?? name);
   if (!compiled) {
     const wasm = given ?? builtWasm(name);
@@ -92,5 +93,9 @@ export async function* startJob(input, options, {module = 'traceconv', ...hooks}
     helpers,
     cores: os.availableParallelism(),
   };
-  return yield* runJob(core, options, platform, hooks);
+  return yield* runJob(core, options, platform, withSymbolSearch(hooks, startSymbolsJob));
 }
+
+/** @param {JobOptions} options @param {Hooks} hooks @returns {Job} */
+const startSymbolsJob = (options, hooks) =>
+  startJob(new Uint8Array(), options, {...hooks, module: 'traceconv_symbols'});

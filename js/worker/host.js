@@ -1,21 +1,30 @@
 // Runs jobs inside the Worker.
 import glue from '#glue';
+import symbolsGlue from '#symbols-glue';
 import {messageOf, TraceconvError} from '../core/error.js';
 import {Helpers} from '../core/helpers.js';
 import {instantiate} from '../core/instance.js';
 import {runJob} from '../core/job.js';
+import {portableSource} from '../core/sources.js';
+import {withSymbolSearch} from '../profiles/symbol-search.js';
 import {mountedSource, readEarly} from './blob-source.js';
 import {startHelper} from './helper.js';
 import {openBrowserStorage, sweepLeftovers} from './storage.js';
 
 /** @import {Hooks, Job, JobOptions, Source} from '../core/types.js' */
 
-/** @type {Promise<WebAssembly.Module> | undefined} */
-let compiled;
+/** @type {Record<string, typeof glue>} */
+const GLUES = {traceconv: glue, traceconv_symbols: symbolsGlue};
 
-/** Compiles once for all jobs; after a failure the next job tries again. @param {string} [url] */
-export function compileWasm(url = new URL('traceconv.wasm', self.location.href).href) {
-  compiled ??= fetch(url)
+/** By the module's name. @type {Record<string, Promise<WebAssembly.Module>>} */
+const compiled = {};
+
+/**
+ * Compiles once for all jobs; after a failure the next job tries again.
+ * @param {string} [module] @param {string} [url]
+ */
+export function compileWasm(module = 'traceconv', url = new URL(`${module}.wasm`, self.location.href).href) {
+  compiled[module] ??= fetch(url)
     .then((response) => {
       if (!response.ok) throw new Error(`HTTP status ${response.status}`);
       // Only the response itself lets the browser keep the optimised code for the next visit, but it must have the type.
@@ -24,16 +33,16 @@ export function compileWasm(url = new URL('traceconv.wasm', self.location.href).
       return WebAssembly.compileStreaming(hasType ? response : new Response(response.body, {headers}));
     })
     .catch((cause) => {
-      compiled = undefined;
+      delete compiled[module];
       throw new TraceconvError('IO', `cannot load ${url}: ${messageOf(cause)}`, {cause});
     });
-  return compiled;
+  return compiled[module];
 }
 
-/** @param {string} [url] */
-async function loadCore(url) {
-  const module = await compileWasm(url);
-  return {module, core: await instantiate(glue, module)};
+/** @param {string} name @param {string} [url] */
+async function loadCore(name, url) {
+  const module = await compileWasm(name, url);
+  return {module, core: await instantiate(GLUES[name], module)};
 }
 
 const {port1, port2} = new MessageChannel();
@@ -49,13 +58,13 @@ const breathe = () =>
  * The bytes of an `output` event last only until the next event.
  * @param {Blob | Source} trace
  * @param {JobOptions} options
- * @param {Hooks & {wasmUrl?: string}} hooks
+ * @param {Hooks & {module?: string, wasmUrl?: string, symbolsWasmUrl?: string}} hooks
  * @returns {Job}
  */
-export async function* startJob(trace, options, {wasmUrl, ...hooks}) {
+export async function* startJob(trace, options, {module: name = 'traceconv', wasmUrl, symbolsWasmUrl, ...hooks}) {
   // The input is read while the core compiles.
   const early = trace instanceof Blob ? readEarly(trace, options.threads === 1) : undefined;
-  const {module, core} = await loadCore(wasmUrl).catch((error) => {
+  const {module, core} = await loadCore(name, wasmUrl).catch((error) => {
     early?.close?.();
     throw error;
   });
@@ -65,5 +74,8 @@ export async function* startJob(trace, options, {wasmUrl, ...hooks}) {
   // One core goes to moving the bytes: in the browser's own process, and in the helpers that read and make Blobs.
   const cores = Math.max(navigator.hardwareConcurrency - 1, 1);
   const platform = {source, openStorage: openBrowserStorage, breathe, helpers, cores};
-  return yield* runJob(core, options, platform, hooks);
+  /** @param {JobOptions} given @param {Hooks} own */
+  const startSymbolsJob = (given, own) =>
+    startJob(portableSource(new Uint8Array()), given, {...own, module: 'traceconv_symbols', wasmUrl: symbolsWasmUrl});
+  return yield* runJob(core, options, platform, withSymbolSearch(hooks, startSymbolsJob));
 }

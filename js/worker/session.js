@@ -12,9 +12,9 @@ const CHUNKS_IN_FLIGHT = 4;
 /**
  * @param {object} request
  * @param {Blob} [request.trace] Without it, the client is asked for each chunk.
- * @param {{port: MessagePort, options: import('../core/types.js').JobOptions, wasmUrl?: string}} request.session
+ * @param {{port: MessagePort, options: import('../core/types.js').JobOptions, wasmUrl?: string, symbolsWasmUrl?: string}} request.session
  */
-export async function serveSession({trace, session: {port, options, wasmUrl}}) {
+export async function serveSession({trace, session: {port, options, wasmUrl, symbolsWasmUrl}}) {
   const stop = new AbortController();
   const answers = new Mailbox();
   const credits = new Mailbox();
@@ -32,6 +32,7 @@ export async function serveSession({trace, session: {port, options, wasmUrl}}) {
 
   const job = startJob(trace ?? chunkSource(() => request({kind: 'read'})), options, {
     wasmUrl,
+    symbolsWasmUrl,
     signal: stop.signal,
     ask: (question) => request({kind: 'ask', question}),
     onProgress: (progress) => port.postMessage({kind: 'progress', progress}),

@@ -23,6 +23,9 @@ export const TARGETS = {
   text_proto: 'text',
   proguard: 'map',
   elf: 'binary',
+  dwarf: 'dwarf',
+  breakpad: 'breakpad',
+  demangle: 'name',
   rpc: 'rpc',
 };
 

@@ -8,6 +8,7 @@ import {JSON_TRACE, SYSTRACE, TEXT_PROTO, TRACE} from '../faults/fixtures.js';
 import {armElf, machO} from '../profiles/binaries.js';
 import {BUILD_ID, compile} from '../profiles/library.js';
 import {MIXED, sampled} from '../profiles/support.js';
+import {debugFiles} from '../symbols/programs.js';
 import {trace} from '../support/encode.js';
 import {runNative} from '../support/run.js';
 import {SAMPLE} from '../support/traces.js';
@@ -89,6 +90,15 @@ export function makeSeeds() {
       armElf('abcd', [['_Z1fv', 0, 8]]),
       machO(UUID, [['_g', 0]]),
       `MODULE a b ${BREAKPAD_ID} c\nFILE 0 a.c\nFUNC 0 8 0 h\n0 4 1 0\nPUBLIC 9 0 p\n`,
+    ],
+    dwarf: debugFiles(),
+    breakpad: [
+      'FILE 0 a.c\nINLINE_ORIGIN 1 g\nFUNC m 0 40 0 f\nINLINE 0 2 0 1 4 8 14 4\nINLINE 1 3 0 1 5 2\n4 9 1 0\n',
+    ],
+    name: [
+      '_Z1fIJicEEv4pairIT_EDpS0_IS2_S2_T_E',
+      '_ZN3app12_$LT$a$u20$b17h0123456789abcdefE.cold',
+      '_RINvXs_C3appINtB5_3BoxhENtC1a1Tu9gre_6ka8iThAmj10_EFG0_UKCRL0_hEuDINtC1a2FnuEp1OmEL_Kc27_ECs9_1b',
     ],
     rpc: QUERIES.map((sql, index) =>
       stream(

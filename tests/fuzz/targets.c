@@ -7,6 +7,7 @@
 #include "../engine/stream.h"
 #include "../native/host.h"
 #include "mutator.h"
+#include "profile/symbols/demangle.h"
 #include "wire/encode.h"
 
 enum { MAX_JOBS = 8, MAX_QUERY_WORK = 50 };
@@ -72,6 +73,26 @@ static void lend(const char *job, tc_str input) {
   finish(&run);
 }
 
+// Asks about addresses all over a small file. `job` is the rest of the options.
+static void read_debug_info(const char *job, tc_str input) {
+  char options[2048];
+  int size = snprintf(options, sizeof options, "{\"mode\":\"debug_info\",\"size\":%zu,\"addresses\":\"", input.size);
+  for (int address = 0; address < 1024; address += 5) {
+    size += snprintf(options + size, sizeof options - (size_t)size, "0x%x\\n", address);
+  }
+  snprintf(options + size, sizeof options - (size_t)size, "\"%s}", job);
+  test_run run = {options, .lent_files = &input, .lent_count = 1};
+  finish(&run);
+}
+
+static void demangle(const char *job, tc_str input) {
+  tc_ctx *ctx = tc_ctx_create(&fuzz_host);
+  tc_buf scratch = tc_buf_make(ctx);
+  require(tc_demangle(&scratch, input).size <= input.size * TC_MAX_DEMANGLED_GROWTH, "the name is within its limit",
+          job);
+  tc_ctx_destroy(ctx);
+}
+
 static void serve(const char *job, tc_str input) {
   (void)job;
   test_run_stream(&(test_stream){input, chunk_bytes_for(input), .max_work = MAX_QUERY_WORK});
@@ -126,6 +147,9 @@ static const fuzz_target TARGETS[] = {
     {"text_proto", convert, false, {PLAIN(binary)}},
     {"proguard", lend, false, {JOB(profile, MAP), JOB(deobfuscate, MAP)}},
     {"elf", lend, false, {JOB(profile, ",\"symbolize\":true"), PLAIN(symbolize)}},
+    {"dwarf", read_debug_info, false, {""}},
+    {"breakpad", read_debug_info, false, {",\"isBreakpad\":true"}},
+    {"demangle", demangle, false, {""}},
     {"rpc", serve, false, {""}},
 };
 

@@ -1,3 +1,4 @@
+#define _POSIX_C_SOURCE 200809L  // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 #include "host.h"
 
 #include <stdlib.h>
@@ -45,6 +46,21 @@ static size_t number_in(const cJSON *question, const char *key) {
   return (size_t)cJSON_GetNumberValue(cJSON_GetObjectItem(question, key));
 }
 
+static void answer_debug_info(const test_run *run, tc_job *job, cJSON *question) {
+  cJSON_DeleteItemFromObject(question, "kind");
+  cJSON_DeleteItemFromObject(question, "activity");
+  cJSON_AddStringToObject(question, "mode", "debug_info");
+  char *options = cJSON_PrintUnformatted(question), *output;
+  size_t size;
+  test_run inner = {options, .output = open_memstream(&output, &size), .lent_files = run->lent_files,
+                    .lent_count = run->lent_count};
+  bool is_done = test_run_job(&inner) == TC_STEP_DONE;
+  fclose(inner.output);
+  feed(job, is_done ? (tc_str){(const uint8_t *)output, size} : tc_str_of(inner.message));
+  free(output);
+  cJSON_free(options);
+}
+
 static void answer(const test_run *run, tc_job *job) {
   if (!run->lent_count) return;
   cJSON *question = cJSON_Parse(tc_job_message(job));
@@ -60,6 +76,8 @@ static void answer(const test_run *run, tc_job *job) {
       feed(job, tc_str_of(item));
     }
     feed(job, TC_STR("]"));
+  } else if (strcmp(kind, "debugInfo") == 0) {
+    answer_debug_info(run, job, question);
   } else if (run->symbolizer_output) {
     feed(job, tc_str_of(run->symbolizer_output));
   }

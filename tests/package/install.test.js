@@ -6,6 +6,7 @@ import path from 'node:path';
 import {test} from 'node:test';
 import {pathToFileURL} from 'node:url';
 import * as vite from 'vite';
+import {compile, traceIntoLibrary} from '../profiles/library.js';
 import {ROOT, tempDir} from '../support/run.js';
 import {openPage} from '../support/worker.js';
 
@@ -84,7 +85,11 @@ test("a TypeScript program checks strictly, without Node's types, and runs", () 
 });
 
 const pageThatImports = (specifier) => `<!doctype html><script type="module">
-  import {convert, openEngine} from '${specifier}';
+  import {convert, convertProfiles, openEngine} from '${specifier}';
+  window.symbolize = async (texts) => {
+    const [trace, ...symbolFiles] = texts.map((text) => new Blob([Uint8Array.fromBase64(text)]));
+    return (await convertProfiles(trace, {symbolFiles})).report.symbols[0].withLines;
+  };
   window.use = async (bytes) => {
     const trace = new Blob([Uint8Array.fromBase64(bytes)]);
     const engine = openEngine();
@@ -98,6 +103,8 @@ async function assertWorksAt(url) {
   await page.goto(url);
   const result = await page.evaluate((bytes) => window.use(bytes), fs.readFileSync(path.join(app, SAMPLE), 'base64'));
   assert.deepEqual(result, [SYSTRACE, [['com.example.gallery']]]);
+  const profiled = [traceIntoLibrary(), fs.readFileSync(compile().library)].map((bytes) => bytes.toString('base64'));
+  assert.equal(await page.evaluate((texts) => window.symbolize(texts), profiled), 2);
 }
 
 const {origin} = new URL(page.url());

@@ -3,12 +3,13 @@ import assert from 'node:assert/strict';
 import {test} from 'node:test';
 import {trace} from '../support/encode.js';
 import {askWorker, openPage, outline} from '../support/worker.js';
-import {compile, FUNCTIONS, traceIntoLibrary} from './library.js';
+import {compile, linesIn, traceIntoLibrary} from './library.js';
 import {callstacks, clocks, dump, heapGraph, MIXED, MIXED_STACKS, readPprof, sampled} from './support.js';
 
 const TRACE = trace(MIXED);
+const {library, source} = compile();
 const page = await openPage({
-  '/libshop.so': compile().library,
+  '/libshop.so': library,
   '/shop.pftrace': {body: Buffer.concat([traceIntoLibrary(), trace(heapGraph({1: ['a', 8]}, [1]))])},
 });
 
@@ -103,7 +104,7 @@ test('the API and the request take symbol files and maps as Blobs', async () => 
       files: await Promise.all(blobs.map(async (blob) => [...new Uint8Array(await blob.arrayBuffer())])),
     };
   });
-  const expected = [{'shop.Cart [ROOT_JNI_GLOBAL]': [1, 8]}, {[FUNCTIONS]: [1]}];
+  const expected = [{'shop.Cart [ROOT_JNI_GLOBAL]': [1, 8]}, {[linesIn(source)]: [1]}];
   assert.deepEqual(kinds, ['java-heap', 'perf']);
   assert.deepEqual(
     files.map((bytes) => readPprof(Buffer.from(bytes)).stacks),

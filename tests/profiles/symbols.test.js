@@ -8,12 +8,13 @@ import {trace} from '../support/encode.js';
 import {cli, tempDir, tempFile} from '../support/run.js';
 import {armElf, machO} from './binaries.js';
 import {lend, withBinaries} from './lending.js';
-import {BUILD_ID, compile, FUNCTIONS, linesIn, traceIntoLibrary} from './library.js';
+import {BUILD_ID, compile, DEVICE_PATH, FUNCTIONS, linesIn, traceIntoLibrary} from './library.js';
 import {callstacks, cleanEnv, readPprof, runProfile, sampled, splitFiles} from './support.js';
 
 const {library, source} = compile();
 const LIBRARY = fs.readFileSync(library);
 const TRACE = traceIntoLibrary();
+const LINES = linesIn(source);
 const WITHOUT_LLVM = {PATH: tempDir()};
 
 function folderOf(files) {
@@ -38,23 +39,27 @@ test('llvm-symbolizer gives functions, inlined frames and lines, whatever the fi
   });
   fs.symlinkSync(folder, path.join(folder, 'loop'));
   const {stacks, stderr} = runProfile(TRACE, ['--symbol-paths', `${tempDir()},${folder}`]);
-  assert.deepEqual(stacks, {[linesIn(source)]: [1]});
-  assert.match(stderr, /^Wrote profiles to/);
+  assert.deepEqual(stacks, {[LINES]: [1]});
+  assert.match(stderr, /^Symbols for .*libshop.so: 2 of 2 addresses, 2 with lines, from .*odd.*\nWrote profiles to/);
 });
 
-test('without llvm-symbolizer the symbol table gives the functions', async () => {
+test('without llvm-symbolizer the result is the same', async () => {
   const {stacks} = runProfile(TRACE, [], {
     ...WITHOUT_LLVM,
     PERFETTO_BINARY_PATH: `${tempDir()}:${path.dirname(library)}`,
   });
-  assert.deepEqual(stacks, {[FUNCTIONS]: [1]});
-  assert.deepEqual((await withBinaries(TRACE, LIBRARY)).stacks, [FUNCTIONS]);
+  assert.deepEqual(stacks, {[LINES]: [1]});
+  assert.deepEqual((await withBinaries(TRACE, LIBRARY)).stacks, [LINES]);
 });
 
-test('an llvm-symbolizer that fails is reported, and the table is used', () => {
+test('without debug information the symbol table gives the functions', async () => {
+  assert.deepEqual((await withBinaries(TRACE, fs.readFileSync(compile({flags: []}).library))).stacks, [FUNCTIONS]);
+});
+
+test('an llvm-symbolizer that fails is reported, and the file is read without it', () => {
   const PATH = folderOf({'llvm-symbolizer': '#!/bin/sh\nexit 3\n'});
   const {stacks, stderr} = runProfile(TRACE, ['--symbol-paths', library], {PATH});
-  assert.deepEqual(stacks, {[FUNCTIONS]: [1]});
+  assert.deepEqual(stacks, {[LINES]: [1]});
   assert.match(stderr, /llvm-symbolizer failed on .*libshop.so.*status 3/);
 });
 
@@ -80,9 +85,12 @@ test("an address that llvm-symbolizer cannot name keeps the frame's own name", (
 test('symbolize writes packets that name the frames once appended, and then has nothing to add', () => {
   const symbolize = (input) => cli(['symbolize', '--symbol-paths', library], {input, env: cleanEnv()});
   const {status, stdout, stderr} = symbolize(TRACE);
-  assert.deepEqual([status, stderr], [0, '']);
+  assert.deepEqual(
+    [status, stderr],
+    [0, `Symbols for ${DEVICE_PATH}: 2 of 2 addresses, 2 with lines, from ${library}\n`],
+  );
   const symbolized = Buffer.concat([TRACE, stdout]);
-  assert.deepEqual(runProfile(symbolized).stacks, {[linesIn(source)]: [1]});
+  assert.deepEqual(runProfile(symbolized).stacks, {[LINES]: [1]});
   assert.equal(symbolize(symbolized).stdout.length, 0);
   assertRefused(cli(['symbolize', tempFile(TRACE)], {env: cleanEnv()}), /needs --symbol-paths/);
 });
@@ -103,7 +111,7 @@ test('find mode looks in the usual places only', () => {
   ];
   for (const place of [...places, 'elsewhere/libshop.so']) {
     const env = {...WITHOUT_LLVM, PERFETTO_SYMBOLIZER_MODE: 'find', PERFETTO_BINARY_PATH: folderOf({[place]: LIBRARY})};
-    assert.deepEqual(Object.keys(runProfile(TRACE, [], env).stacks), [places.includes(place) ? FUNCTIONS : ';'], place);
+    assert.deepEqual(Object.keys(runProfile(TRACE, [], env).stacks), [places.includes(place) ? LINES : ';'], place);
   }
 });
 
@@ -147,7 +155,7 @@ test('a binary of gigabytes is read only in small parts', async () => {
     }
   }
   const {files} = await convertProfiles(TRACE, {symbolFiles: [new HugeFile([LIBRARY])]});
-  assert.deepEqual(readPprof(Buffer.from(await files[0].blob.arrayBuffer())).stacks, {[FUNCTIONS]: [1]});
+  assert.deepEqual(readPprof(Buffer.from(await files[0].blob.arrayBuffer())).stacks, {[LINES]: [1]});
   assert.ok(readBytes < 10_000, `${readBytes} bytes`);
 });
 
@@ -225,7 +233,7 @@ test('files whose numbers round to the same double, as on Windows, are told apar
     ...WITHOUT_LLVM,
     NODE_OPTIONS: `--require=${preload}`,
   });
-  assert.deepEqual(stacks, {[FUNCTIONS]: [1]});
+  assert.deepEqual(stacks, {[LINES]: [1]});
 });
 
 test('Breakpad files are matched by their module id or their name', async () => {

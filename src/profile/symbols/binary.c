@@ -40,7 +40,8 @@ static tc_str read_range(inspection *in, tc_file_range range, size_t max_size) {
 
 enum { ELF_CLASS = 4, ELF_CLASS_64 = 2, ELF_ENCODING = 5, ELF_LITTLE_ENDIAN = 1, ELF_MACHINE = 18, ELF_ARM = 40 };
 enum { SEGMENT_LOAD = 1, SEGMENT_NOTE = 4, SEGMENT_IS_EXECUTABLE = 1, NOTE_BUILD_ID = 3, NOTE_HEADER_BYTES = 12 };
-enum { SECTION_TYPE = 4, SECTION_SYMBOLS = 2, SECTION_NOTE = 7, SECTION_DYNAMIC_SYMBOLS = 11 };
+enum { SECTION_TYPE = 4, SECTION_SYMBOLS = 2, SECTION_NOTE = 7, SECTION_NO_BITS = 8, SECTION_DYNAMIC_SYMBOLS = 11 };
+enum { SECTION_FLAGS = 8, SECTION_IS_COMPRESSED = 0x800 };
 
 // Where the fields lie that differ between the 32-bit and the 64-bit form.
 typedef struct {
@@ -114,12 +115,38 @@ static void read_sections(inspection *in, const elf_layout *elf, tc_str sections
     }
   }
   tc_str names = read_range(in, section_range(elf, sections, names_section), MAX_NOTE_BYTES);
-  if (tc_contains(names, TC_STR("debug_info"))) binary->quality |= HAS_DEBUG_INFO;
+  binary->has_readable_lines = tc_contains(names, TC_STR("debug_info"));
+  if (binary->has_readable_lines) binary->quality |= HAS_DEBUG_INFO;
+}
+
+static bool is_elf_64(tc_str header) { return tc_binary_number(header, ELF_CLASS, 1) == ELF_CLASS_64; }
+
+static tc_str read_section_table(inspection *in, const elf_layout *elf, tc_str header) {
+  tc_file_range table = {tc_binary_number(header, elf->header.sections, elf->word),
+                         tc_binary_number(header, elf->header.section_count, 2) * elf->section.bytes};
+  return read_range(in, table, MAX_TABLE_BYTES);
+}
+
+tc_binary_section tc_binary_find_section(tc_host_file *file, uint64_t file_size, tc_str name) {
+  inspection in = {file, file_size};
+  tc_str header = read_range(&in, (tc_file_range){0, file_size}, HEADER_BYTES);
+  const elf_layout *elf = is_elf_64(header) ? &ELF64 : &ELF32;
+  tc_str sections = read_section_table(&in, elf, header);
+  uint64_t names_section = tc_binary_number(header, elf->header.names_section, 2);
+  tc_str names = read_range(&in, section_range(elf, sections, names_section), MAX_NOTE_BYTES);
+  for (; sections.size; sections = tc_str_skip(sections, elf->section.bytes)) {
+    tc_str own_name = tc_str_first(tc_str_skip(names, u32_at(sections, 0)), name.size + 1);
+    if (!tc_str_equals(tc_str_split(&own_name, 0), name) || u32_at(sections, SECTION_TYPE) == SECTION_NO_BITS) continue;
+    tc_file_range range = section_range(elf, sections, 0);
+    if (!check_range(&in, range)) break;
+    return (tc_binary_section){range, u32_at(sections, SECTION_FLAGS) & SECTION_IS_COMPRESSED, elf == &ELF64};
+  }
+  return (tc_binary_section){.problem = in.binary.problem};
 }
 
 static void identify_elf(inspection *in, tc_str header) {
   tc_binary *binary = &in->binary;
-  bool is_64 = tc_binary_number(header, ELF_CLASS, 1) == ELF_CLASS_64;
+  bool is_64 = is_elf_64(header);
   const elf_layout *elf = is_64 ? &ELF64 : &ELF32;
   binary->format = is_64 ? TC_BINARY_ELF64 : TC_BINARY_ELF32;
   binary->has_thumb_bit = tc_binary_number(header, ELF_MACHINE, 2) == ELF_ARM;
@@ -130,15 +157,12 @@ static void identify_elf(inspection *in, tc_str header) {
   }
   tc_file_range segments = {tc_binary_number(header, elf->header.segments, elf->word),
                             tc_binary_number(header, elf->header.segment_count, 2) * elf->segment.bytes};
-  tc_file_range sections = {tc_binary_number(header, elf->header.sections, elf->word),
-                            tc_binary_number(header, elf->header.section_count, 2) * elf->section.bytes};
   if (!read_segments(in, elf, read_range(in, segments, MAX_TABLE_BYTES))) {
     // An object file is no binary, and nothing to warn of.
     if (!binary->problem) binary->format = TC_BINARY_NONE;
     return;
   }
-  read_sections(in, elf, read_range(in, sections, MAX_TABLE_BYTES),
-                tc_binary_number(header, elf->header.names_section, 2));
+  read_sections(in, elf, read_section_table(in, elf, header), tc_binary_number(header, elf->header.names_section, 2));
 }
 
 // ---- Mach-O
@@ -166,6 +190,7 @@ static void identify_mach_o(inspection *in, tc_str header) {
 // `header` starts after the word MODULE.
 static void identify_breakpad(inspection *in, tc_str header) {
   in->binary.format = TC_BINARY_BREAKPAD;
+  in->binary.has_readable_lines = true;
   tc_str module = tc_str_split(&header, '\n');
   // The system and the processor come before the id.
   for (int word = 0; word < 3; word++) in->binary.build_id = tc_take_word(&module);

@@ -29,12 +29,25 @@ typedef struct {
   tc_file_range symbols, symbol_names;
   // On 32-bit ARM, bit 0 of a function's address selects the instruction set.
   bool has_thumb_bit;
+  // DWARF, or a Breakpad file's line records.
+  bool has_readable_lines;
   // Of several files for one build, the greatest is best.
   int quality;
 } tc_binary;
 
 // The result means nothing if the file is asking.
 tc_binary tc_binary_identify(tc_host_file *file, uint64_t file_size);
+
+typedef struct {
+  // Empty if there is no such section.
+  tc_file_range range;
+  bool is_compressed, is_64_bit;
+  // Why the section cannot be had, or NULL.
+  const char *problem;
+} tc_binary_section;
+
+// Of an ELF file. The result means nothing if the file is asking.
+tc_binary_section tc_binary_find_section(tc_host_file *file, uint64_t file_size, tc_str name);
 
 // A little-endian number of `width` bytes, or 0 if it does not lie within `bytes`.
 uint64_t tc_binary_number(tc_str bytes, size_t offset, size_t width);

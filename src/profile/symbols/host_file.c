@@ -18,6 +18,11 @@ const char *tc_text_member(const cJSON *object, const char *key) {
   return text ? text : "";
 }
 
+uint64_t tc_number_member(const cJSON *object, const char *key) {
+  int64_t value = 0;
+  return tc_option_item_int(cJSON_GetObjectItemCaseSensitive(object, key), &value) ? (uint64_t)value : 0;
+}
+
 void tc_host_file_forget(tc_host_file *file) {
   tc_arena_reset(file->env->ctx, &file->arena);
   file->pieces.count = 0;

@@ -33,6 +33,8 @@ typedef struct {
 cJSON *tc_ask(tc_env *env, const char *kind);
 // Of an object from the host. Empty if it has no such string.
 const char *tc_text_member(const cJSON *object, const char *key);
+// The same for a whole number, which is 0 if absent.
+uint64_t tc_number_member(const cJSON *object, const char *key);
 
 // Turns to a file, and forgets the last. `file` starts zeroed.
 void tc_host_file_open(tc_host_file *file, tc_env *env, const char *list, uint32_t index);

@@ -28,6 +28,7 @@ static int compare_names(const void *left, const void *right) {
 }
 
 // Offers a function to the first address in it. Returns that lookup if the function is its best so far.
+// Of several names for one function the last wins, as in llvm-symbolizer: tables list the global names last.
 static tc_lookup *offer(tc_table_search *search, function offered) {
   uint32_t low = 0;
   for (uint32_t high = search->count; low < high;) {
@@ -40,7 +41,7 @@ static tc_lookup *offer(tc_table_search *search, function offered) {
   }
   tc_lookup *first = &search->lookups[low];
   if (low == search->count || first->address >= offered.end) return NULL;
-  if (offered.start < first->start || (offered.start == first->start && offered.end <= first->end)) return NULL;
+  if (offered.start < first->start || (offered.start == first->start && offered.end < first->end)) return NULL;
   *first = (tc_lookup){first->rel_pc, first->address, offered.start, offered.end, offered.name};
   return first;
 }
@@ -79,7 +80,7 @@ static bool scan_binary(tc_table_search *search) {
   return chunk.size < CHUNK_BYTES;
 }
 
-static uint64_t take_hex(tc_str *words) {
+uint64_t tc_take_hex_word(tc_str *words) {
   tc_str word = tc_str_split(words, ' ');
   uint64_t value = 0;
   for (size_t at = 0; at < word.size; at++) value = value << 4 | tc_hex_value(word.data[at]);
@@ -96,9 +97,9 @@ static bool scan_breakpad(tc_table_search *search) {
     bool has_size = tc_take_prefix(&words, TC_STR("FUNC "));
     if (!has_size && !tc_take_prefix(&words, TC_STR("PUBLIC "))) continue;
     tc_take_prefix(&words, TC_STR("m "));
-    function symbol = {take_hex(&words), UINT64_MAX};
-    if (has_size) symbol.end = symbol.start + take_hex(&words);
-    take_hex(&words);
+    function symbol = {tc_take_hex_word(&words), UINT64_MAX};
+    if (has_size) symbol.end = symbol.start + tc_take_hex_word(&words);
+    tc_take_hex_word(&words);
     tc_lookup *taker = offer(search, symbol);
     if (taker) taker->name = tc_catalog_intern(search->symbols->catalog, words);
   }

@@ -31,3 +31,6 @@ typedef struct {
 
 // TC_STEP_DONE once the names are in `symbols`.
 tc_step tc_table_search_step(tc_table_search *search);
+
+// Takes a number in hex, and the space after it.
+uint64_t tc_take_hex_word(tc_str *words);

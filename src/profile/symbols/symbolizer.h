@@ -1,7 +1,9 @@
 // Finds symbol lines for the frames that have none, in binaries that the host holds as the list "binaries". It asks:
 //   {"kind": "binaries", "modules": [{path, buildId}]}   for the files to try, as JSON: [{name, size, isChosen?}]
 //   {"kind": "symbolize", "index", "addresses": TEXT}    for llvm-symbolizer's JSON lines, or nothing without it
-// and reads the files' headers and, without llvm-symbolizer, their symbol tables.
+//   {"kind": "debugInfo", "index", "addresses", ...}     for what the mode debug_info writes, given these options
+// and reads the files' headers and, without llvm-symbolizer, their symbol tables. Each question has an "activity", in
+// words, to show as progress. The report gets "symbols": what became of each module.
 #pragma once
 
 #include "profile/stacks.h"
