@@ -52,7 +52,8 @@ function pair({x, width, better, valueOf, label}, result, top) {
 
 /** @param {Result[]} results */
 export function chart(results) {
-  const compared = results.filter(({ours, reference}) => ours && reference);
+  // A row that compares with another program than Perfetto's gives no peak.
+  const compared = results.filter(({ours, reference}) => ours && reference?.peakMiB);
   if (!compared.length) throw new Error('no row has a result of the reference, so there is nothing to chart');
   const height = TOP + compared.length * ROW_HEIGHT;
   return [

@@ -7,11 +7,6 @@
 
 enum { VALUE, VALUE_OR_CLOSER, KEY, KEY_OR_CLOSER, REST_OF_KEY, COLON, REST_OF_STRING, SEPARATOR };
 
-static const tc_anomaly INVALID_UTF8 = {"json_invalid_utf8",
-                                        "characters in JSON strings were not UTF-8, and became U+FFFD"};
-static const tc_anomaly NOT_FINITE = {"json_number_not_finite",
-                                      "NaN or infinite numbers, which JSON lacks, became strings", TC_CAVEAT};
-
 // One call's view of the input. Text is copied in runs, which only white space and mending interrupt.
 typedef struct {
   tc_json_scanner *scanner;
@@ -73,6 +68,15 @@ TC_INLINE const uint8_t *next_token(pass *self, const uint8_t *at) {
   return at < self->end ? at : wait_at(self, at);
 }
 
+size_t tc_json_escape_length(tc_str text) {
+  if (text.size < 2 || !text.data[1]) return 0;
+  if (text.data[1] != 'u') return strchr("\"\\n/bfrt", text.data[1]) ? 2 : 0;
+  for (size_t at = 2; at < 6; at++) {
+    if (at == text.size || tc_hex_value(text.data[at]) > 15) return 0;
+  }
+  return 6;
+}
+
 // Whether `text` is the escape of a surrogate pair's second half, or as much of one as has arrived.
 static bool may_be_second_half(tc_str text) {
   static const char *const ALLOWED[] = {"\\", "u", "dD", "cdefCDEF"};
@@ -104,7 +108,7 @@ static const uint8_t *skip_unicode_escape(pass *self, const uint8_t *at) {
 static const uint8_t *skip_escape(pass *self, const uint8_t *at) {
   if (self->end - at < 2) return wait_at(self, at);
   if (at[1] == 'u') return skip_unicode_escape(self, at);
-  if (at[1] && strchr("\"\\n/bfrt", at[1])) return at + 2;
+  if (tc_json_escape_length(tc_str_between(at, self->end))) return at + 2;
   return fail_at(self, at, "a string has an unknown escape (a backslash itself is written twice)");
 }
 
@@ -119,7 +123,7 @@ static const uint8_t *skip_odd_character(pass *self, const uint8_t *at) {
     if (valid) return at + valid;
     while (length < TC_MIN(rest.size, 4) && tc_is_continuation(at[length])) length++;
     if (length == rest.size && length < 4) return wait_at(self, at);
-    if (!self->scanner->is_embedded) tc_count(self->scanner->out.ctx, &INVALID_UTF8);
+    self->scanner->invalid_characters++;
   }
   leave_out(self, at, at + length);
   tc_json_put_escaped(&self->scanner->out, (tc_str){at, length});
@@ -162,7 +166,7 @@ static const uint8_t *skip_word(pass *self, const uint8_t *at) {
     if (WORDS[index].mended) {
       if (self->scanner->is_embedded) break;
       allow(self, at, "a number is NaN or infinite");
-      tc_count(self->scanner->out.ctx, &NOT_FINITE);
+      self->scanner->non_finite_numbers++;
       leave_out(self, at, at + word.size);
       tc_buf_put(&self->scanner->out, tc_str_of(WORDS[index].mended));
     }
@@ -171,30 +175,20 @@ static const uint8_t *skip_word(pass *self, const uint8_t *at) {
   return fail_at(self, at, "a value was expected");
 }
 
-TC_INLINE const uint8_t *skip_digits(const uint8_t *at, const uint8_t *end) {
-  for (; end - at >= 8; at += 8) {
-    // Digits become 0 to 9. Adding 0x76 sets the top bit of any byte above that.
-    uint64_t digits = tc_load_u64(at) ^ 0x3030303030303030U;
-    uint64_t others = ((digits + 0x7676767676767676U) | digits) & 0x8080808080808080U;
-    if (others) return at + __builtin_ctzll(others) / 8;
-  }
-  return at + tc_count_digits(tc_str_between(at, end));
-}
-
 TC_INLINE const uint8_t *skip_number_or_word(pass *self, const uint8_t *start) {
   const uint8_t *end = self->end, *digits = start + (*start == '-');
-  const uint8_t *at = skip_digits(digits, end);
+  const uint8_t *at = tc_skip_digits(digits, end);
   if (at == digits) return skip_word(self, start);
   bool is_valid = *digits != '0' || at == digits + 1;
   if (at < end && *at == '.') {
     digits = at + 1;
-    at = skip_digits(digits, end);
+    at = tc_skip_digits(digits, end);
     is_valid &= at > digits;
   }
   if (at < end && (*at | 0x20) == 'e') {
     digits = at + 1;
     if (digits < end && (*digits == '+' || *digits == '-')) digits++;
-    at = skip_digits(digits, end);
+    at = tc_skip_digits(digits, end);
     is_valid &= at > digits;
   }
   if (!self->scanner->is_embedded) {
@@ -285,6 +279,8 @@ void tc_json_scanner_start(tc_json_scanner *scanner, bool wants_marks) {
   scanner->expects = VALUE;
   scanner->depth = scanner->marks.count = 0;
   scanner->wants_marks = wants_marks;
+  scanner->error.cause = NULL;
+  scanner->invalid_characters = scanner->non_finite_numbers = 0;
 }
 
 tc_scan_result tc_json_scan(tc_json_scanner *scanner, tc_str *input) {
@@ -295,6 +291,14 @@ tc_scan_result tc_json_scan(tc_json_scanner *scanner, tc_str *input) {
   leave_out(&self, stop, stop);
   tc_position_take(scanner->position, input, (size_t)(stop - self.start));
   return end ? TC_SCAN_DONE : scanner->error.cause ? TC_SCAN_BROKEN : TC_SCAN_NEEDS_MORE;
+}
+
+bool tc_json_scanner_keep_backslash(tc_json_scanner *scanner, tc_str *input) {
+  if (scanner->expects != REST_OF_KEY && scanner->expects != REST_OF_STRING) return false;
+  TC_BUF_PUT(&scanner->out, "\\\\");
+  tc_position_take(scanner->position, input, 1);
+  scanner->error.cause = NULL;
+  return true;
 }
 
 void tc_json_scanner_close(tc_json_scanner *scanner) {

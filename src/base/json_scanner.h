@@ -29,6 +29,8 @@ typedef struct {
   tc_json_fault error;
   // The first thing that was accepted although JSON forbids it.
   tc_json_fault liberty;
+  // How many characters that were not UTF-8, and numbers that were not finite, this value had.
+  uint64_t invalid_characters, non_finite_numbers;
   uint8_t expects;
   uint32_t depth;
   uint8_t closers[TC_MAX_JSON_DEPTH + 1];
@@ -37,5 +39,10 @@ typedef struct {
 void tc_json_scanner_start(tc_json_scanner *scanner, bool wants_marks);
 // Advances `input` and the position past what it takes. It stops inside no number, escape or character.
 tc_scan_result tc_json_scan(tc_json_scanner *scanner, tc_str *input);
+// If it broke at a backslash in a string, this takes the backslash as a character, and the scan can go on.
+bool tc_json_scanner_keep_backslash(tc_json_scanner *scanner, tc_str *input);
 // Completes a value that was cut short.
 void tc_json_scanner_close(tc_json_scanner *scanner);
+
+// The length of the valid escape that starts `text`, or 0.
+size_t tc_json_escape_length(tc_str text);

@@ -148,10 +148,20 @@ static unsigned digit_at(const decimal *parts, size_t index) {
   return index < parts->fraction.size ? parts->fraction.data[index] - (unsigned)'0' : 0;
 }
 
+// The value of eight digits at once: neighbours are joined into twos, fours and then all eight. False if they are not.
+TC_INLINE bool read_eight_digits(const uint8_t *at, uint64_t *value) {
+  if (tc_skip_digits(at, at + 8) != at + 8) return false;
+  uint64_t ones = tc_load_u64(at) & 0x0f0f0f0f0f0f0f0fU;
+  uint64_t twos = (ones * 10 + (ones >> 8)) & 0x00ff00ff00ff00ffU;
+  uint64_t fours = (twos * 100 + (twos >> 16)) & 0x0000ffff0000ffffU;
+  *value = (uint32_t)(fours * 10000 + (fours >> 32));
+  return true;
+}
+
 // Nearly every time is digits with a short fraction. This takes one pass, where the general way takes two.
 TC_INLINE bool scale_plain(tc_str text, int decimals, int64_t *value) {
   uint64_t magnitude = 0;
-  size_t at = 0;
+  size_t at = text.size >= 8 && read_eight_digits(text.data, &magnitude) ? 8 : 0;
   for (; at < text.size && tc_is_digit(text.data[at]); at++) magnitude = magnitude * 10 + (text.data[at] & 15U);
   if (!at || at + (size_t)decimals > 19) return false;
   if (at < text.size && text.data[at++] != '.') return false;
@@ -163,8 +173,7 @@ TC_INLINE bool scale_plain(tc_str text, int decimals, int64_t *value) {
   return true;
 }
 
-bool tc_decimal_scale(tc_str text, int decimals, int64_t *value) {
-  if (scale_plain(text, decimals, value)) return true;
+static TC_NOINLINE bool scale_any(tc_str text, int decimals, int64_t *value) {
   decimal parts;
   if (!split_decimal(text, &parts)) return false;
   // Past this, any number is zero or too large.
@@ -179,6 +188,10 @@ bool tc_decimal_scale(tc_str text, int decimals, int64_t *value) {
   if (magnitude > INT64_MAX) return false;
   *value = parts.is_negative ? -(int64_t)magnitude : (int64_t)magnitude;
   return true;
+}
+
+bool tc_decimal_scale(tc_str text, int decimals, int64_t *value) {
+  return scale_plain(text, decimals, value) || scale_any(text, decimals, value);
 }
 
 bool tc_json_double(tc_str value, double *number) {

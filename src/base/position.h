@@ -28,3 +28,11 @@ TC_INLINE void tc_position_start_line(tc_position *position, size_t ahead) {
   position->line++;
   position->line_offset = position->offset + ahead;
 }
+
+// As tc_position_take, for text that may hold newlines.
+static inline void tc_position_take_lines(tc_position *position, tc_str *input, size_t size) {
+  for (size_t at = 0; at < size; at++) {
+    if (input->data[at] == '\n') tc_position_start_line(position, at + 1);
+  }
+  tc_position_take(position, input, size);
+}

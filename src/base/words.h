@@ -21,6 +21,17 @@ TC_INLINE size_t tc_count_digits(tc_str text) {
   return count;
 }
 
+// The same for long runs: the end of the digits at `at`.
+TC_INLINE const uint8_t *tc_skip_digits(const uint8_t *at, const uint8_t *end) {
+  for (; end - at >= 8; at += 8) {
+    // Digits become 0 to 9. Adding 0x76 sets the top bit of any byte above that.
+    uint64_t digits = tc_load_u64(at) ^ 0x3030303030303030U;
+    uint64_t others = ((digits + 0x7676767676767676U) | digits) & 0x8080808080808080U;
+    if (others) return at + __builtin_ctzll(others) / 8;
+  }
+  return at + tc_count_digits(tc_str_between(at, end));
+}
+
 static inline bool tc_contains(tc_str text, tc_str word) { return tc_str_search(text, word) < text.size; }
 
 // These two shorten `text` if it has that start or end, and say whether it had.

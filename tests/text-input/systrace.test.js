@@ -23,6 +23,8 @@ const TEXT = `# tracer: nop\n#\n${LINES.join('\n')}\n`;
 const page = (body) =>
   `<!DOCTYPE html>\n<html>\n<script>x = /<script class="trace-data">/;</script>\n<body>\n${body}\n</body>\n</html>\n`;
 const script = (text) => `  <script class="trace-data" type="application/text">\n${text}  </script>\n`;
+const packed = (text) =>
+  `<script id="viewer-data" type="text/plain">\n${zlib.gzipSync(text).toString('base64')}\n</script>\n`;
 const traceCmd = [
   'print:        tracing_mark_write: B|10|draw',
   'sched_switch:  my app-1:12 [120] D|K ==> kworker/0:1:5 [98]',
@@ -38,6 +40,8 @@ for (const [form, text] of Object.entries({
   'from atrace over adb': `capturing trace... done\nTRACE:\n${TEXT}`.replaceAll('\n', '\r\r\n'),
   'from atrace -z': Buffer.concat([Buffer.from('TRACE:\n'), zlib.deflateSync(TEXT)]),
   'from trace-cmd': `version = 6\nCPU 0 is empty\ncpus=2\n${linesWith('  my app-1-12  [001]  ', traceCmd).join('\n')}\n`,
+  'with CR alone as its line end': `capturing trace... done\nTRACE:\n${TEXT}`.replaceAll('\n', '\r'),
+  'packed by trace2html': page(packed(TEXT)),
   'with a byte order mark': `\ufeff${TEXT}`,
   'in a page': page(script(TEXT)),
   'in an old page': page(
@@ -140,7 +144,7 @@ test("an old Chrome trace's JSON and ftrace text may be cut anywhere", async () 
     events,
   );
   assert.deepEqual(eventLines(trace.systemTraceEvents), LINES);
-  assert.match(report.warnings[0], /^the JSON inside the trace was read only up to line 1/);
+  assert.match(report.warnings[0], /^the JSON has broken parts, 0 repaired and 1 skipped; the first is at line 1/);
 });
 
 test('a last line without a line end is converted, and warned of', async () => {
@@ -148,4 +152,74 @@ test('a last line without a line end is converted, and warned of', async () => {
   assert.deepEqual(cut.output, whole.output);
   assert.deepEqual(whole.report.warnings, []);
   assert.deepEqual(cut.report.warnings, ['the last line has no line end, so the file may be cut short']);
+});
+
+test('a page of trace2html gives what the JSON in it gives, and several are joined', async () => {
+  const traceOf = (first) =>
+    JSON.stringify({
+      traceEvents: Array.from({length: 9000}, (_, index) => ({ph: 'I', ts: first + index, id: Math.sin(index)})),
+      displayTimeUnit: 'ms',
+    });
+  const [one, two] = [traceOf(0), traceOf(9000)];
+  const viewer = `<script>\n${'viewer();\n'.repeat(9000)}</script>\n`;
+  const {output, report: clean} = await run(page(viewer + packed(one)));
+  assert.deepEqual([output, clean.warnings], [(await run(one)).output, []]);
+  assert.deepEqual(await convert(page(packed(two) + packed(one))), await convert(one + two));
+  const {report} = await run(page(packed(one)).slice(0, 50_000));
+  assert.match(report.warnings[0], /^the gzip data is cut short/);
+});
+
+const CALLS = [
+  ['1', '', 'do_open() {'],
+  ['2', '0.500 us', '  getname();'],
+  ['3', '+ 10.250 us', '  walk [ext4](); /* = 0x0 */'],
+  ['5', '', '  /* I|48|note */'],
+  ['9', '! 100.000 us', '} /* do_open */'],
+].map(([time, duration, call]) => [`100.0000${time}0`, `${duration.padEnd(13)} |  ${call}`]);
+
+for (const [form, lineOf] of Object.entries({
+  'the kernel': ([time, body]) => `  ${time} |   1)     sh-48      | ${body}`,
+  'the kernel, with flags': ([time, body]) => `  ${time} |   1)     sh-48      |  d..1. | ${body}`,
+  'trace-cmd': ([time, body]) => {
+    if (body.includes('I|48')) return `  sh-48 [001] ${time}: print: tracing_mark_write: I|48|note`;
+    return `  sh-48 [001] ${time}: funcgraph_${body.includes('}') ? 'exit' : 'entry'}:  ${body}`;
+  },
+})) {
+  test(`function_graph text from ${form} gives slices, and keeps its lines`, async () => {
+    const text = `# tracer: function_graph\n${CALLS.map(lineOf).join('\n')}\n`;
+    const {output, report} = await run(text, {flavor: 'portable'});
+    const timed = JSON.parse(output).traceEvents.filter(({ph}) => ph !== 'M');
+    assert.deepEqual(timed.map(({name, ts, dur, tid}) => [ts - 100e6, name, dur, tid]).sort(), [
+      [10, 'do_open', 80, 48],
+      [20, 'getname', 0.5, 48],
+      [30, 'walk [ext4]', 10.25, 48],
+      [50, 'note', undefined, 48],
+    ]);
+    assert.deepEqual(report.counters, {});
+    assert.equal(String((await run(text, {mode: 'systrace'})).output), text);
+  });
+}
+
+test('the flags of a line are kept, also through JSON', async () => {
+  const text = `# tracer: nop\n${linesWith('        my app-1-12    (   10) [001] dNh3').join('\n')}\n`;
+  const json = (await run(text)).output;
+  for (const input of [text, json]) {
+    assert.deepEqual(eventLines(String((await run(input, {mode: 'systrace'})).output)), eventLines(text));
+  }
+});
+
+test("a process's parent survives our own JSON", async () => {
+  const dump =
+    'PROCESS DUMP\nUSER PID PPID VSZ RSS WCHAN PC S NAME COMM\nu 10 7 0 0 0 0 S app a\nu 7 0 0 0 0 0 S zygote z\n';
+  const sql = 'SELECT c.pid, p.name FROM process c JOIN process p ON p.upid = c.parent_upid';
+  const {stdout} = cli(['query', '--json', tempFile((await run(dump + TEXT)).output), sql]);
+  assert.deepEqual(JSON.parse(stdout), [{pid: 10, name: 'zygote'}]);
+});
+
+test('control characters in a line reach systrace as spaces, and JSON as escapes', async () => {
+  const text = '# tracer: nop \x1b[2J\na-1 [000] 1.0: tracing_mark_write: B|1|é\rb-2\t\x1b[0m\nno\revent\n';
+  const tamed = text.replaceAll('\r', ' ').replaceAll('\x1b', ' ');
+  const json = JSON.stringify({traceEvents: [], systemTraceEvents: text});
+  for (const input of [text, json]) assert.equal(String((await run(input, {mode: 'systrace'})).output), tamed);
+  assert.equal((await convert(json)).systemTraceEvents, text);
 });

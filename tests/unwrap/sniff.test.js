@@ -74,3 +74,10 @@ test('a protobuf trace is not mistaken for text that it holds or resembles', asy
     await assertUnwraps(Buffer.concat([first, FIRST]), Buffer.concat([first, FIRST]));
   }
 });
+
+test('a protobuf trace whose line ends were translated is named', async () => {
+  for (const lineEnd of ['\r\n', '\r\r\n']) {
+    const translated = Buffer.from(FIRST.toString('latin1').replaceAll('\n', lineEnd), 'latin1');
+    await assertRefused(translated, /each LF has become CRLF.*adb pull/);
+  }
+});

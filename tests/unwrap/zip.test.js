@@ -119,3 +119,9 @@ test('archives count towards the limit on wrappings', async () => {
   await assertUnwraps(nested(4), FIRST);
   await assertRefused(nested(5), /more than 4 times/, 'OVER_LIMIT');
 });
+
+test('an archive may start with the marker of one that could have been split', async () => {
+  for (const marker of ['PK\x07\x08', 'PK00']) {
+    await assertUnwraps(Buffer.concat([Buffer.from(marker), zipOf({trace: FIRST})]), FIRST);
+  }
+});

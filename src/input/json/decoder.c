@@ -37,7 +37,7 @@ static int64_t read_id(tc_text_input *self, tc_str value, int64_t limit, uint32_
   return number ? FIRST_MADE_UP_ID + 1 - (int64_t)*number : 0;
 }
 
-static uint32_t add_owner(tc_text_input *self, tc_str pid, tc_str tid) {
+static TC_NOINLINE uint32_t add_owner(tc_text_input *self, tc_str pid, tc_str tid) {
   tc_owner_record owner = {.track = TC_NONE};
   owner.pid = (int32_t)read_id(self, pid, INT32_MAX, &owner.name);
   if (tid.size) {
@@ -63,6 +63,11 @@ static uint32_t add_owner(tc_text_input *self, tc_str pid, tc_str tid) {
 // Short ids, as nearly all are, stand for themselves.
 TC_INLINE uint64_t id_key(tc_str value) {
   if (value.size > 8) return tc_str_hash(value, 0);
+  if (value.size >= 4) {
+    // Where the two loads overlap, they have the same bytes.
+    size_t last = value.size - 4;
+    return tc_load_u32(value.data) | (uint64_t)tc_load_u32(value.data + last) << (8 * last);
+  }
   uint64_t key = 0;
   for (size_t at = 0; at < value.size; at++) key = key << 8 | value.data[at];
   return key;
@@ -78,7 +83,8 @@ static uint32_t owner_of(tc_text_input *self, tc_str pid, tc_str tid) {
   return owner;
 }
 
-static void apply_metadata(tc_text_input *self, const tc_json_event *event, uint32_t owner, bool is_thread) {
+static TC_NOINLINE void apply_metadata(tc_text_input *self, const tc_json_event *event, uint32_t owner,
+                                       bool is_thread) {
   const tc_track *track = &self->trace->tracks.items[owner];
   tc_owner_record record = {track->tid, track->pid, .track = TC_NONE, .is_thread = is_thread,
                             .is_sandboxed = track->is_sandboxed};
@@ -103,8 +109,40 @@ static bool is_on_thread(const tc_json_event *event, uint8_t scope) {
   return event->phase != 'C' && event->phase != 'c' && scope == 't';
 }
 
-TC_INLINE tc_span span_of(const tc_json_event *event, tc_str value) {
-  return (tc_span){(uint32_t)(value.data - event->text.data), (uint32_t)value.size};
+TC_INLINE void add_record(tc_text_input *self, int64_t ts_ns, const tc_json_record *record, tc_str text) {
+  tc_store *store = self->trace->lanes[TC_LANE_EVENTS];
+  if (self->batch) {
+    tc_json_batch_add(self->batch, store, ts_ns, record, text);
+    return;
+  }
+  uint8_t *at = tc_store_reserve(store, sizeof *record + text.size);
+  if (!at) return;
+  memcpy(at, record, sizeof *record);
+  tc_store_commit(store, ts_ns, TC_RECORD_JSON_EVENT, tc_copy(at + sizeof *record, text.data, text.size));
+}
+
+// The top bit keeps it apart from the numbers of owners.
+static uint32_t async_stack(const tc_json_event *event) {
+  bool is_nestable = event->phase == 'b' || event->phase == 'e';
+  uint64_t process = tc_str_starts_with(event->id2, TC_STR("{\"local\"")) ? id_key(event->pid) : 0;
+  uint64_t id = tc_str_hash(event->id2.size ? event->id2 : event->id, process ^ id_key(event->scope));
+  return (uint32_t)tc_str_hash(is_nestable ? event->cat : event->name, id) | 1U << 31;
+}
+
+static void pair_in_file_order(tc_text_input *self, const tc_json_event *event, tc_json_record *record, int64_t ts_ns) {
+  tc_ctx *ctx = self->trace->ctx;
+  uint8_t phase = event->phase;
+  if (phase == 'X' && record->has_duration && self->pairs.top_by_stack.count)
+    tc_json_pairs_complete(&self->pairs, record, ts_ns);
+  if (!tc_json_phase_begins(phase) && !tc_json_phase_ends(phase)) return;
+  if (phase != 'B' && phase != 'E') record->stack = async_stack(event);
+  tc_json_record note;
+  int64_t start_ns;
+  if (tc_json_phase_begins(phase)) {
+    tc_json_pairs_begin(&self->pairs, ctx, record, ts_ns);
+  } else if (tc_json_pairs_end(&self->pairs, ctx, record, ts_ns, &note, &start_ns)) {
+    add_record(self, start_ns, &note, TC_STR(""));
+  }
 }
 
 void tc_text_input_add_event(tc_text_input *self, const tc_json_event *event) {
@@ -112,18 +150,13 @@ void tc_text_input_add_event(tc_text_input *self, const tc_json_event *event) {
   uint8_t phase = event->phase;
   bool is_scoped =
       (phase == 'I' || phase == 'i') && event->s.size == 3 && (event->s.data[1] == 'g' || event->s.data[1] == 'p');
-  tc_json_record record = {.phase = phase,
-                           .has_more = event->bind_id.size,
-                           .scope = is_scoped ? event->s.data[1] : 't',
-                           span_of(event, event->name),
-                           span_of(event, event->cat),
-                           span_of(event, event->args),
-                           span_of(event, event->tts),
-                           span_of(event, event->tdur)};
+  tc_json_record record = {
+      .phase = phase, .has_flow = event->bind_id.size, .scope = is_scoped ? event->s.data[1] : 't'};
   bool has_thread = is_on_thread(event, record.scope);
   record.owner = owner_of(self, event->pid, !has_thread ? TC_STR("") : event->tid.size ? event->tid : TC_STR("0"));
   if (!record.owner) return;
   trace->kept_text.styled_events += event->cname.size || event->sf.size || event->stack.size;
+  record.stack = record.owner;
   if (phase == 'M') apply_metadata(self, event, record.owner, has_thread);
   if (phase == 'c')
     tc_text_input_note_sync(self, TC_SYNC_IN_EVENTS, tc_json_unquote(tc_json_get(event->args, "sync_id")));
@@ -139,13 +172,19 @@ void tc_text_input_add_event(tc_text_input *self, const tc_json_event *event) {
           event->dur.size && tc_json_time_ns(event->dur, &record.duration_ns) && record.duration_ns >= 0;
       tc_trace_note_time(trace, ts_ns);
       if (record.has_duration) tc_trace_note_time(trace, TC_MAX(ts_ns, tc_wrapping_add(ts_ns, record.duration_ns)));
+      pair_in_file_order(self, event, &record, ts_ns);
     } else {
       tc_count(trace->ctx, &NO_TIME);
     }
   }
-  tc_store *store = trace->lanes[TC_LANE_EVENTS];
-  uint8_t *at = tc_store_reserve(store, sizeof record + event->text.size);
-  if (!at) return;
-  memcpy(at, &record, sizeof record);
-  tc_store_commit(store, ts_ns, TC_RECORD_JSON_EVENT, tc_copy(at + sizeof record, event->text.data, event->text.size));
+  add_record(self, ts_ns, &record, event->text);
+}
+
+void tc_text_input_finish(tc_text_input *self) {
+  tc_ctx *ctx = self->trace->ctx;
+  if (self->batch) tc_json_batch_flush(self->batch, self->trace->lanes[TC_LANE_EVENTS]);
+  tc_json_pairs_free(&self->pairs, ctx);
+  tc_map_free(ctx, &self->owner_by_ids);
+  tc_map_free(ctx, &self->made_up_ids);
+  tc_map_free(ctx, &self->pid_by_tid);
 }

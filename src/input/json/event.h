@@ -22,5 +22,10 @@ typedef struct {
 
 // From an object that has just been scanned with marks.
 void tc_json_event_from_scanner(tc_json_event *event, const tc_json_scanner *scanner);
+// How many bytes must follow an event for it to be taken in place.
+enum { TC_JSON_EVENT_SLACK_BYTES = 32 };
+// From the object that starts `text`, if it is strict JSON without white space already, and has a phase. Most files
+// have only such events, and this takes them where they lie. It may also refuse one, which the scanner then reads.
+TC_MUST_CHECK bool tc_json_event_in_place(tc_json_event *event, tc_str text);
 // From the `text` of an earlier event.
 void tc_json_event_parse(tc_json_event *event, tc_str text);

@@ -1,39 +1,29 @@
 #include "input/json/interpreter.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/json_value.h"
 #include "input/json/event.h"
+#include "input/json/ties.h"
 #include "input/phases.h"
-#include "input/text/records.h"
 #include "timeline/args/args.h"
 
-// Events of one time are held back, up to these limits, since many writers put a slice after those inside it.
-enum { MAX_HELD_EVENTS = 4096, MAX_HELD_BYTES = 1 << 20 };
-// Past this, begins that are never ended would fill the memory. Further ones only pass through.
-enum { MAX_OPEN_SLICES = 1 << 17 };
+static const tc_anomaly UNPAIRED = {"json_slice_unpaired",
+                                    "JSON slices past 512 deep, or past the limit of those open at once, taken as "
+                                    "two lone events that SQL leaves out"};
 
-typedef struct {
-  tc_json_record record;
-  size_t text_start, text_size;
-} held_event;
-
-// A complete slice among the held events.
-typedef struct {
-  uint32_t owner, position;
-  held_event event;
-} held_slice;
+// Async ids that are never ended can be without number, so they leave half of the room to threads.
+enum { MAX_OPEN_WITH_ASYNC = TC_MAX_OPEN_SLICES / 2 };
 
 struct tc_json_interpreter {
   tc_trace *trace;
   tc_slices *slices;
   tc_flows *flows;
   int64_t held_ns;
-  TC_VEC(held_event) held;
-  TC_VEC(held_slice) sorted;
-  TC_VEC(uint32_t) positions;
-  tc_buf texts, name, category, args, scratch;
+  tc_json_ties held;
+  // The one that is being interpreted.
+  tc_json_event event;
+  tc_buf name, category, args, scratch;
   // If only the texts are wanted, each goes through this one event.
   bool copies_only;
   tc_json_only_event copy;
@@ -44,22 +34,16 @@ tc_json_interpreter *tc_json_interpreter_create(tc_trackers *trackers) {
   if (!self) return NULL;
   *self = (tc_json_interpreter){trackers->trace, &trackers->slices, trackers->flows,
                                 .copies_only = trackers->wants.only_verbatim};
-  self->texts = self->name = self->category = self->args = self->scratch = tc_buf_make(trackers->trace->ctx);
+  self->held.texts = self->name = self->category = self->args = self->scratch = tc_buf_make(trackers->trace->ctx);
   return self;
 }
 
 void tc_json_interpreter_destroy(tc_json_interpreter *self) {
   tc_ctx *ctx = self->trace->ctx;
-  tc_buf *buffers[] = {&self->texts, &self->name, &self->category, &self->args, &self->scratch};
+  tc_buf *buffers[] = {&self->name, &self->category, &self->args, &self->scratch};
   for (size_t index = 0; index < TC_COUNT_OF(buffers); index++) tc_buf_free(buffers[index]);
-  TC_VEC_FREE(ctx, &self->held);
-  TC_VEC_FREE(ctx, &self->sorted);
-  TC_VEC_FREE(ctx, &self->positions);
+  tc_json_ties_free(&self->held, ctx);
   tc_free(ctx, self);
-}
-
-TC_INLINE tc_str member(const tc_slice *slice, tc_span span) {
-  return (tc_str){slice->verbatim.data + span.start, span.size};
 }
 
 // Numbers and strings that spell them, in hex too, give their value. Any other id gives a hash.
@@ -85,12 +69,10 @@ static tc_cookie read_cookie(const tc_json_event *event) {
 static void pass_through(tc_json_interpreter *self, const tc_slice *slice) {
   const tc_sink *sink = &self->slices->sink;
   if (!sink->json_only) return;
-  tc_json_event event;
-  tc_json_event_parse(&event, slice->verbatim);
-  tc_json_only_event only = {*slice, .end.is_missing = true, (char)event.phase};
-  only.event.cookie = read_cookie(&event);
+  tc_json_only_event only = {*slice, .end.is_missing = true, (char)self->event.phase};
+  only.event.cookie = read_cookie(&self->event);
   if (only.event.cookie.reach == TC_COOKIE_OF_PROCESS) only.id_kind = TC_ID_LOCAL;
-  if (only.event.cookie.reach == TC_COOKIE_OF_TRACE) only.id_kind = event.id2.size ? TC_ID_GLOBAL : TC_ID_PLAIN;
+  if (only.event.cookie.reach == TC_COOKIE_OF_TRACE) only.id_kind = self->event.id2.size ? TC_ID_GLOBAL : TC_ID_PLAIN;
   sink->json_only(sink->self, &only);
 }
 
@@ -98,13 +80,11 @@ static bool is_set(tc_str flag) {
   return flag.size && flag.data[0] != 'f' && flag.data[0] != 'n' && flag.data[0] != '0';
 }
 
-static void add_bound_flow(tc_json_interpreter *self, tc_str text, const tc_slice *resolved) {
-  tc_json_event event;
-  tc_json_event_parse(&event, text);
-  bool comes_in = is_set(event.flow_in), goes_out = is_set(event.flow_out);
+static void add_bound_flow(tc_json_interpreter *self, const tc_slice *resolved) {
+  bool comes_in = is_set(self->event.flow_in), goes_out = is_set(self->event.flow_out);
   tc_flow_action action = !comes_in ? TC_FLOW_OUT : goes_out ? TC_FLOW_IN_OUT : TC_FLOW_IN;
   if (comes_in || goes_out)
-    tc_flows_add(self->flows, &(tc_flow_point){action, read_id(event.bind_id), .is_in_verbatim = true}, resolved);
+    tc_flows_add(self->flows, &(tc_flow_point){action, read_id(self->event.bind_id), .is_in_verbatim = true}, resolved);
 }
 
 static bool can_end(const tc_stack *stack, tc_str name) {
@@ -115,11 +95,26 @@ static bool can_end(const tc_stack *stack, tc_str name) {
   return false;
 }
 
-static bool has_room(const tc_json_interpreter *self, const tc_stack *stack) {
-  return stack->depth < TC_MAX_SLICE_DEPTH && self->slices->open_count < MAX_OPEN_SLICES;
+// `stack` is NULL if there was no room for it. Returns NULL if the begin only passes through.
+static const tc_slice *begin_slice(tc_json_interpreter *self, tc_stack *stack, const tc_slice *slice,
+                                   uint32_t max_open) {
+  bool is_too_deep = stack && stack->depth == TC_MAX_SLICE_DEPTH && !stack->slots.items[stack->depth - 1].is_complete;
+  if (stack && !stack->excess && !is_too_deep && self->slices->open_count < max_open)
+    return tc_slices_begin(self->slices, stack, slice);
+  if (stack) stack->excess++;
+  tc_count(self->trace->ctx, &UNPAIRED);
+  pass_through(self, slice);
+  return NULL;
 }
 
-static tc_slice_end end_of(const tc_slice *event) { return (tc_slice_end){event->start, event->args, event->verbatim}; }
+static void end_slice(tc_json_interpreter *self, tc_stack *stack, const tc_slice *event, tc_str name) {
+  if (stack && !stack->excess && can_end(stack, name)) {
+    tc_slices_end(self->slices, stack, name, TC_STR(""), &(tc_slice_end){event->start, event->args, event->verbatim});
+    return;
+  }
+  if (stack && stack->excess) stack->excess--;
+  pass_through(self, event);
+}
 
 static void resolve_on_thread(tc_json_interpreter *self, const tc_json_record *record, tc_slice *slice) {
   tc_stack *stack = tc_slices_stack(self->slices, TC_STACK_THREAD, slice->place.thread);
@@ -128,8 +123,7 @@ static void resolve_on_thread(tc_json_interpreter *self, const tc_json_record *r
   if (record->phase == 'X' && record->has_duration) {
     const tc_moment *start = &slice->start;
     tc_slice_end end = {.at.ts_ns = TC_MAX(start->ts_ns, tc_wrapping_add(start->ts_ns, record->duration_ns))};
-    end.at.has_thread_ns = start->has_thread_ns && record->thread_duration.size &&
-                           tc_json_time_ns(member(slice, record->thread_duration), &end.at.thread_ns);
+    end.at.has_thread_ns = start->has_thread_ns && tc_json_time_ns(self->event.tdur, &end.at.thread_ns);
     end.at.thread_ns = tc_wrapping_add(start->thread_ns, end.at.thread_ns);
     resolved = tc_slices_complete(self->slices, stack, slice, &end);
   } else if (record->phase == 'X') {
@@ -139,40 +133,34 @@ static void resolve_on_thread(tc_json_interpreter *self, const tc_json_record *r
     if (sink->begin) sink->begin(sink->self, slice);
     if (sink->end) sink->end(sink->self, slice, &(tc_slice_end){.is_missing = true});
     resolved = slice;
-  } else if (record->phase == 'B' && !stack->excess && has_room(self, stack)) {
-    resolved = tc_slices_begin(self->slices, stack, slice);
-  } else if (record->phase == 'E' && !stack->excess && can_end(stack, TC_STR(""))) {
-    tc_slice_end end = end_of(slice);
-    tc_slices_end(self->slices, stack, TC_STR(""), TC_STR(""), &end);
-  } else if (record->phase == 'B' || record->phase == 'E') {
-    stack->excess = record->phase == 'B' ? stack->excess + 1 : stack->excess - (stack->excess > 0);
-    pass_through(self, slice);
+  } else if (record->phase == 'B') {
+    resolved = begin_slice(self, stack, slice, TC_MAX_OPEN_SLICES);
+  } else if (record->phase == 'E') {
+    end_slice(self, stack, slice, TC_STR(""));
   } else {
     resolved = tc_slices_instant(self->slices, stack, slice);
   }
   if (!resolved || !self->slices->sink.arrow) return;
   tc_flows_meet(self->flows, TC_STACK_THREAD, slice->place.thread, resolved);
-  if (record->has_more) add_bound_flow(self, slice->verbatim, resolved);
+  if (record->has_flow) add_bound_flow(self, resolved);
 }
 
 static void resolve_async(tc_json_interpreter *self, char phase, tc_slice *slice) {
-  tc_json_event event;
-  tc_json_event_parse(&event, slice->verbatim);
   slice->row = TC_ON_COOKIE;
-  slice->cookie = read_cookie(&event);
-  bool is_nestable = phase == 'b' || phase == 'e' || phase == 'n', begins = phase == 'b' || phase == 'S';
+  slice->cookie = read_cookie(&self->event);
+  bool is_nestable = phase == 'b' || phase == 'e' || phase == 'n';
+  bool begins = tc_json_phase_begins((uint8_t)phase) && slice->cookie.reach != TC_NO_COOKIE;
   uint64_t seed = tc_str_hash(slice->cookie.scope,
                               slice->cookie.reach == TC_COOKIE_OF_PROCESS ? slice->place.process + 2ULL : is_nestable);
   uint64_t key = tc_stack_hash(is_nestable ? slice->category.str : slice->name.str, seed);
   // Looking a stack up makes it, and only a slice that uses it frees it again.
   bool is_known = tc_map_get(&self->slices->by_key, key, slice->cookie.value);
-  bool may_open = begins && slice->cookie.reach != TC_NO_COOKIE && self->slices->open_count < MAX_OPEN_SLICES;
+  bool may_open = begins && self->slices->open_count < MAX_OPEN_WITH_ASYNC;
   tc_stack *stack = is_known || may_open ? tc_slices_stack(self->slices, key, slice->cookie.value) : NULL;
-  if (begins && stack && has_room(self, stack)) {
-    tc_slices_begin(self->slices, stack, slice);
-  } else if ((phase == 'e' || phase == 'F') && stack && can_end(stack, slice->name.str)) {
-    tc_slice_end end = end_of(slice);
-    tc_slices_end(self->slices, stack, slice->name.str, TC_STR(""), &end);
+  if (begins) {
+    begin_slice(self, stack, slice, MAX_OPEN_WITH_ASYNC);
+  } else if (tc_json_phase_ends((uint8_t)phase)) {
+    end_slice(self, stack, slice, slice->name.str);
   } else if (phase == 'n' || phase == 'T' || phase == 'p') {
     tc_slices_instant(self->slices, stack, slice);
   } else {
@@ -183,9 +171,10 @@ static void resolve_async(tc_json_interpreter *self, char phase, tc_slice *slice
 // Whether one of the next few held events starts a slice on the thread of this one.
 static bool precedes_slice(const tc_json_interpreter *self, uint32_t position) {
   const uint32_t lookahead = 16;
-  for (uint32_t next = position + 1; next < TC_MIN(self->held.count, position + lookahead); next++) {
-    const tc_json_record *record = &self->held.items[next].record;
-    if (record->owner == self->held.items[position].record.owner && (record->phase == 'X' || record->phase == 'B'))
+  for (uint32_t next = position + 1; next < TC_MIN(self->held.events.count, position + lookahead); next++) {
+    const tc_json_record *record = &self->held.events.items[next].record;
+    if (record->owner == self->held.events.items[position].record.owner &&
+        (record->phase == 'X' || record->phase == 'B'))
       return true;
   }
   return false;
@@ -196,13 +185,11 @@ static void resolve_flow(tc_json_interpreter *self, const tc_slice *slice, uint3
   tc_stack *stack =
       self->slices->sink.arrow ? tc_slices_stack(self->slices, TC_STACK_THREAD, slice->place.thread) : NULL;
   if (!stack) return;
-  tc_json_event event;
-  tc_json_event_parse(&event, slice->verbatim);
-  uint8_t phase = self->held.items[position].record.phase;
+  uint8_t phase = self->held.events.items[position].record.phase;
   tc_flow_action action = phase == 's' ? TC_FLOW_OUT : phase == 't' ? TC_FLOW_IN_OUT : TC_FLOW_TERMINATE;
-  tc_flow_point point = {action, read_id(event.id), true, slice->name, slice->category, true};
-  if (!event.id.size) return;
-  if ((phase == 'f' && !event.bp.size) || precedes_slice(self, position)) {
+  tc_flow_point point = {action, read_id(self->event.id), true, slice->name, slice->category, true};
+  if (!self->event.id.size) return;
+  if ((phase == 'f' && !self->event.bp.size) || precedes_slice(self, position)) {
     tc_flows_defer(self->flows, &point, stack);
   } else {
     tc_flows_add(self->flows, &point, tc_slices_innermost(self->slices, stack, slice->start.ts_ns));
@@ -230,13 +217,11 @@ static uint32_t series_track(tc_json_interpreter *self, const tc_slice *slice, t
 
 static void resolve_counter(tc_json_interpreter *self, const tc_slice *slice) {
   const tc_sink *sink = &self->slices->sink;
-  tc_json_event event;
-  tc_json_event_parse(&event, slice->verbatim);
   tc_sample sample = {.ts_ns = slice->start.ts_ns, .place = slice->place, .verbatim = slice->verbatim};
-  for (tc_json_children each = tc_json_children_of(event.args); sink->sample && tc_json_next(&each);) {
+  for (tc_json_children each = tc_json_children_of(self->event.args); sink->sample && tc_json_next(&each);) {
     if (!tc_json_double(each.value, &sample.value) || !isfinite(sample.value)) continue;
     sample.is_integer = tc_str_to_int(tc_json_unquote(each.value), &sample.integer);
-    sample.place.track = series_track(self, slice, event.id, each.key);
+    sample.place.track = series_track(self, slice, self->event.id, each.key);
     if (sample.place.track == TC_NONE) return;
     sink->sample(sink->self, &sample);
     sample.verbatim.size = 0;
@@ -245,31 +230,39 @@ static void resolve_counter(tc_json_interpreter *self, const tc_slice *slice) {
   if (sample.verbatim.size) pass_through(self, slice);
 }
 
+// Metadata of pid 0, other than its names, describes the whole trace, as num_cpus does.
+static bool belongs_to_no_process(const tc_json_record *record, const tc_track *owner, tc_str name) {
+  bool names_owner = tc_str_starts_with(name, TC_STR("process_")) || tc_str_starts_with(name, TC_STR("thread_"));
+  return record->phase == 'c' || record->scope == 'g' || (record->phase == 'M' && !owner->pid && !names_owner);
+}
+
 static void resolve_held(tc_json_interpreter *self, uint32_t position) {
-  const held_event *held = &self->held.items[position];
+  const tc_tied_event *held = &self->held.events.items[position];
+  tc_str rest = tc_str_skip(tc_buf_view(&self->held.texts), held->text_start),
+         text = tc_str_first(rest, held->text_size);
   if (self->copies_only) {
     const tc_sink *sink = &self->slices->sink;
-    self->copy.event.verbatim = (tc_str){self->texts.data + held->text_start, held->text_size};
+    self->copy.event.verbatim = text;
     sink->json_only(sink->self, &self->copy);
     return;
   }
+  if (!tc_json_event_in_place(&self->event, rest)) tc_json_event_parse(&self->event, text);
   const tc_json_record *record = &held->record;
   const tc_track *owner = &self->trace->tracks.items[record->owner];
   tc_slice slice = {.start.ts_ns = self->held_ns,
                     .variety = tc_variety_of_phase((char)record->phase),
                     .place = tc_place_of(self->trace, TC_NONE, owner->thread, owner->process),
-                    .verbatim = {self->texts.data + held->text_start, held->text_size}};
-  slice.name.str = tc_json_text(member(&slice, record->name), &self->name);
-  slice.category.str = tc_json_text(member(&slice, record->category), &self->category);
-  slice.start.has_thread_ns =
-      record->thread_time.size && tc_json_time_ns(member(&slice, record->thread_time), &slice.start.thread_ns);
-  tc_str args = member(&slice, record->args);
+                    .verbatim = text};
+  slice.name.str = tc_json_text(self->event.name, &self->name);
+  slice.category.str = tc_json_text(self->event.cat, &self->category);
+  slice.start.has_thread_ns = tc_json_time_ns(self->event.tts, &slice.start.thread_ns);
+  tc_str args = self->event.args;
   self->args.size = 0;
   if (args.size > 2 && tc_json_is_object(args)) tc_args_from_json(&self->args, args);
   slice.args = tc_buf_view(&self->args);
   // Cuts by process keep what is outside time and belongs to no process.
   bool is_timeless = self->held_ns == TC_NO_TIME;
-  if (is_timeless && (record->phase == 'c' || record->scope == 'g')) slice.place.process = TC_NONE;
+  if (is_timeless && belongs_to_no_process(record, owner, slice.name.str)) slice.place.process = TC_NONE;
   switch (is_timeless ? 0 : record->phase) {
     case 'i':
     case 'I':
@@ -299,51 +292,21 @@ static void resolve_held(tc_json_interpreter *self, uint32_t position) {
   }
 }
 
-static int by_position(const void *first, const void *second) {
-  const held_slice *a = first, *b = second;
-  if (a->owner != b->owner) return a->owner < b->owner ? -1 : 1;
-  return a->position < b->position ? -1 : a->position > b->position;
-}
-
-static int longest_first(const void *first, const void *second) {
-  const held_slice *a = first, *b = second;
-  int64_t a_ns = a->event.record.duration_ns, b_ns = b->event.record.duration_ns;
-  return a->owner != b->owner || a_ns == b_ns ? by_position(a, b) : a_ns > b_ns ? -1 : 1;
-}
-
-// A thread's complete slices trade places among themselves, so nothing else changes its order.
-static void put_parents_first(tc_json_interpreter *self) {
-  tc_ctx *ctx = self->trace->ctx;
-  self->sorted.count = self->positions.count = 0;
-  for (uint32_t position = 0; position < self->held.count; position++) {
-    const held_event *event = &self->held.items[position];
-    if (event->record.phase != 'X' || !event->record.has_duration || event->record.has_more) continue;
-    if (!TC_VEC_PUSH(ctx, &self->sorted, (held_slice){event->record.owner, position, *event})) return;
-  }
-  if (self->sorted.count < 2 || !TC_VEC_RESERVE(ctx, &self->positions, self->sorted.count)) return;
-  qsort(self->sorted.items, self->sorted.count, sizeof(held_slice), by_position);
-  for (uint32_t index = 0; index < self->sorted.count; index++)
-    self->positions.items[index] = self->sorted.items[index].position;
-  qsort(self->sorted.items, self->sorted.count, sizeof(held_slice), longest_first);
-  for (uint32_t index = 0; index < self->sorted.count; index++)
-    self->held.items[self->positions.items[index]] = self->sorted.items[index].event;
-}
-
 void tc_json_interpreter_flush(tc_json_interpreter *self) {
-  if (self->held.count > 1) put_parents_first(self);
-  for (uint32_t position = 0; position < self->held.count && !tc_failed(self->trace->ctx); position++)
+  tc_ctx *ctx = self->trace->ctx;
+  tc_json_ties_order(&self->held, ctx);
+  // So that the last event can be parsed in place too.
+  static const uint8_t SLACK[TC_JSON_EVENT_SLACK_BYTES];
+  if (!self->copies_only) tc_buf_put_fixed(&self->held.texts, SLACK, sizeof SLACK);
+  for (uint32_t position = 0; position < self->held.events.count && !tc_failed(ctx); position++)
     resolve_held(self, position);
-  self->held.count = 0;
-  self->texts.size = 0;
+  tc_json_ties_clear(&self->held);
 }
 
 void tc_interpret_json_event(tc_json_interpreter *self, const tc_record *record) {
-  if (record->ts_ns != self->held_ns || self->held.count == MAX_HELD_EVENTS || self->texts.size > MAX_HELD_BYTES)
+  bool is_note = record->bytes.size == sizeof(tc_json_record);
+  if (record->ts_ns != self->held_ns || (tc_json_ties_are_full(&self->held) && !is_note))
     tc_json_interpreter_flush(self);
   self->held_ns = record->ts_ns;
-  tc_str text = tc_str_skip(record->bytes, sizeof(tc_json_record));
-  held_event event = {.text_start = self->texts.size, .text_size = text.size};
-  memcpy(&event.record, record->bytes.data, sizeof event.record);
-  tc_buf_put(&self->texts, text);
-  TC_VEC_PUSH(self->trace->ctx, &self->held, event);
+  tc_json_ties_add(&self->held, self->trace->ctx, record->bytes);
 }

@@ -1,5 +1,6 @@
 // Lines of ftrace text as records. Each keeps its text. Those that bear on threads, slices or CPUs get their fields
 // too.
+#include "base/json_text.h"
 #include "base/numbers.h"
 #include "fields.h"
 #include "input/systrace/body.h"
@@ -182,9 +183,8 @@ static void add_timeless(tc_text_input *self, tc_str text, bool may_go_last) {
 }
 
 static bool add_clock_sync(tc_text_input *self, const tc_ftrace_line *line, tc_str text) {
-  const tc_str prefix = TC_STR("trace_event_clock_sync: ");
-  if (!tc_str_starts_with(line->body, prefix)) return false;
-  tc_str rest = tc_str_skip(line->body, prefix.size);
+  tc_str rest = line->body;
+  if (!tc_take_prefix(&rest, TC_STR("trace_event_clock_sync: "))) return false;
   self->trace->kept_text.settles_clock_sync |= tc_str_starts_with(rest, TC_STR("parent_ts="));
   if (tc_str_starts_with(rest, TC_STR("name=")))
     tc_text_input_note_sync(self, TC_SYNC_IN_LINES, tc_ftrace_take_field(&rest, TC_STR("name="), TC_STR(" ")));
@@ -213,11 +213,12 @@ static void add_event_line(tc_text_input *self, tc_ftrace_line line, tc_str text
 }
 
 static void read_process_heading(tc_text_input *self, tc_str row) {
-  self->pid_column = self->tid_column = self->name_column = 0;
+  self->pid_column = self->parent_column = self->tid_column = self->name_column = 0;
   bool has_state = false;
   size_t column = 1;
   for (tc_str word; (word = tc_take_word(&row)).size; column++) {
     if (tc_str_equals(word, TC_STR("PID"))) self->pid_column = column;
+    if (tc_str_equals(word, TC_STR("PPID"))) self->parent_column = column;
     if (tc_str_equals(word, TC_STR("TID"))) self->tid_column = column;
     has_state |= tc_str_equals(word, TC_STR("S"));
     // Old versions print a state before the name, but no heading for it.
@@ -232,24 +233,38 @@ void tc_text_input_add_process_row(tc_text_input *self, tc_str row) {
     read_process_heading(self, row);
     return;
   }
-  int64_t pid = -1, tid = -1;
+  int64_t pid = -1, tid = -1, parent_pid = 0;
   for (size_t column = 1; column < self->name_column; column++) {
     tc_str word = tc_take_word(&row);
-    if ((column == self->pid_column || column == self->tid_column) &&
-        !tc_str_to_int(word, column == self->pid_column ? &pid : &tid))
-      return;
+    if (column == self->pid_column && !tc_str_to_int(word, &pid)) return;
+    if (column == self->tid_column && !tc_str_to_int(word, &tid)) return;
+    if (column == self->parent_column && !tc_str_to_int(word, &parent_pid)) parent_pid = 0;
   }
   if (pid <= 0 || pid > INT32_MAX) return;
   // The old list has threads and processes alike, so it names only the thread with that id.
   if (self->lists_tasks) tid = pid;
   bool is_thread = tid > 0;
-  tc_owner_record owner = {tid,
-                           (int32_t)pid,
-                           .track = TC_NONE,
-                           .name = tc_trace_intern(self->trace, is_thread ? tc_trim(row) : tc_take_word(&row)),
-                           .is_thread = is_thread,
-                           .lacks_pid = self->lists_tasks};
+  tc_owner_record owner = {
+      tid,
+      (int32_t)pid,
+      .parent_pid = parent_pid > 0 && parent_pid <= INT32_MAX && parent_pid != pid ? (int32_t)parent_pid : 0,
+      .track = TC_NONE,
+      .name = tc_trace_intern(self->trace, is_thread ? tc_trim(row) : tc_take_word(&row)),
+      .is_thread = is_thread,
+      .lacks_pid = self->lists_tasks};
   tc_text_input_add_owner(self, &owner);
+}
+
+// A CR would forge a line for some readers, and an ESC would command a terminal.
+static tc_str without_controls(tc_buf *scratch, tc_str text) {
+  size_t plain = tc_json_plain_length(text);
+  if (plain == text.size) return text;
+  scratch->size = 0;
+  tc_buf_put(scratch, text);
+  for (size_t at = plain; at < scratch->size; at++) {
+    if (text.data[at] < ' ' && text.data[at] != '\t') scratch->data[at] = ' ';
+  }
+  return tc_buf_view(scratch);
 }
 
 void tc_text_input_add_line(tc_text_input *self, const tc_text_item *item) {
@@ -262,6 +277,8 @@ void tc_text_input_add_line(tc_text_input *self, const tc_text_item *item) {
     text = tc_buf_view(&self->long_line);
     self->long_line.size = 0;
   }
+  // A consumer of nothing but lines writes them as plain text, where no escape can tame them.
+  if (!self->wants_events) text = without_controls(&self->line, text);
   if (item->line_kind == TC_LINE_EVENT && item->line.cpu < TC_MAX_CPUS && item->line.ts_ns >= 0) {
     add_event_line(self, item->line, text);
     return;

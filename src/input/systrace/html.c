@@ -8,17 +8,18 @@ enum { LOOKAHEAD_BYTES = 256 };
 bool tc_html_is_page(tc_str start) {
   start = tc_trim_start(start);
   return tc_starts_with_any_case(start, TC_STR("<!")) || tc_starts_with_any_case(start, TC_STR("<html")) ||
-         tc_starts_with_any_case(start, TC_STR("<head"));
+         tc_starts_with_any_case(start, TC_STR("<head")) || tc_starts_with_any_case(start, TC_STR("<script"));
 }
 
-// Only at the start of a line, since the page's own code mentions both openings.
+// Only at the start of a line, since the page's own code mentions the openings.
 static tc_html_find find_opening(tc_str line, size_t *size) {
   tc_str text = tc_trim_start(line);
-  size_t tag_size = tc_str_find(text, '>');
-  if (tc_starts_with_any_case(text, TC_STR("<script ")) && tag_size < text.size &&
-      tc_contains(tc_str_first(text, tag_size), TC_STR("class=\"trace-data\""))) {
-    *size = line.size - text.size + tag_size + 1;
-    return TC_HTML_SCRIPT;
+  tc_str tag = tc_str_first(text, tc_str_find(text, '>'));
+  if (tc_starts_with_any_case(tag, TC_STR("<script ")) && tag.size < text.size) {
+    bool is_packed = tc_contains(tag, TC_STR("id=\"viewer-data\""));
+    if (!is_packed && !tc_contains(tag, TC_STR("class=\"trace-data\""))) return TC_HTML_NOTHING;
+    *size = line.size - text.size + tag.size + 1;
+    return is_packed ? TC_HTML_PACKED : TC_HTML_SCRIPT;
   }
   if (!tc_str_starts_with(text, TC_STR("var linuxPerfData = \"\\"))) return TC_HTML_NOTHING;
   *size = line.size;

@@ -1,10 +1,11 @@
-// Finds the traces in a page that systrace wrote: its scripts of the class "trace-data", or the string linuxPerfData.
+// Finds the traces in a page. Systrace writes scripts of the class "trace-data", or the string linuxPerfData, and
+// trace2html packs them in scripts with the id "viewer-data".
 // A zeroed one is at the start of a page.
 #pragma once
 
 #include "base/position.h"
 
-typedef enum { TC_HTML_NOTHING, TC_HTML_SCRIPT, TC_HTML_QUOTED } tc_html_find;
+typedef enum { TC_HTML_NOTHING, TC_HTML_SCRIPT, TC_HTML_PACKED, TC_HTML_QUOTED } tc_html_find;
 
 typedef struct {
   bool is_inside_line;

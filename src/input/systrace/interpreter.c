@@ -1,5 +1,6 @@
 #include "input/systrace/interpreter.h"
 
+#include "input/systrace/calls.h"
 #include "input/text/records.h"
 
 // A line's own name for its thread was looked up when the text was printed, so any event knows better.
@@ -15,15 +16,18 @@ static void resolve_owner(tc_tracker *tracker, tc_str bytes) {
   uint32_t process = tc_tracker_need(tracker, owner.pid), thread = TC_NONE;
   if (owner.is_thread) {
     thread = tc_tracker_bind(tracker, owner.tid, owner.pid, owner.is_sandboxed);
-    tc_tracker_name_thread(tracker, thread, owner.name, TC_THREAD_NAME_DESCRIPTOR);
+    // The first thread stands for the idle task, which nothing else renames. In JSON, its ids may be any thread's.
+    tc_tracker_name_thread(tracker, thread, owner.name, thread ? TC_THREAD_NAME_DESCRIPTOR : UINT8_MAX);
     tc_thread *named = tc_tracker_thread(tracker, thread);
     named->has_sort_index |= owner.has_sort_index;
     if (owner.has_sort_index) named->sort_index = owner.sort_index;
   } else {
     tc_tracker_name_process(tracker, process, owner.name, TC_PROCESS_NAME_DESCRIPTOR);
+    uint32_t parent = owner.parent_pid ? tc_tracker_need(tracker, owner.parent_pid) : TC_NONE;
     tc_process *named = tc_tracker_process(tracker, process);
     named->has_sort_index |= owner.has_sort_index;
     if (owner.has_sort_index) named->sort_index = owner.sort_index;
+    if (named->parent == TC_NONE) named->parent = parent;
     if (owner.labels) named->labels = owner.labels;
   }
   if (owner.track == TC_NONE) return;
@@ -42,6 +46,14 @@ static uint32_t find_emitter(tc_tracker *tracker, const tc_line_record *line) {
     tc_tracker_name_process(tracker, process, tc_tracker_thread(tracker, thread)->name, NAME_IN_PREFIX);
   }
   return thread;
+}
+
+static void interpret_other(tc_trackers *trackers, tc_kernel_event *event) {
+  // A call has given its slice here, so it is not among the events that give nothing.
+  const tc_anomaly *underived = trackers->wants.underived;
+  if (trackers->wants.markers && tc_interpret_call(trackers, event)) trackers->wants.underived = NULL;
+  tc_interpret_other(trackers, event);
+  trackers->wants.underived = underived;
 }
 
 void tc_interpret_text_line(tc_kernel *kernel, const tc_record *record) {
@@ -69,7 +81,7 @@ void tc_interpret_text_line(tc_kernel *kernel, const tc_record *record) {
   if (kind == TC_TEXT_RECORD_EVENT) {
     event.number = line.number;
     event.payload = payload;
-    tc_interpret_other(trackers, &event);
+    interpret_other(trackers, &event);
     return;
   }
   tc_switch_record fields;

@@ -3,7 +3,7 @@
 #include "base/json_value.h"
 
 // A comm has 15 bytes and the flags about 5; these leave room for what tools add, and bound the search.
-enum { MAX_PREFIX_BYTES = 512, MAX_FLAGS_BYTES = 16, MAX_CPU_DIGITS = 6 };
+enum { MAX_PREFIX_BYTES = 512, MAX_FLAGS_BYTES = 16, MAX_GRAPH_FLAGS_BYTES = 6, MAX_CPU_DIGITS = 6 };
 
 static bool drop_last(tc_str *text, uint8_t byte) { return tc_drop_suffix(text, (tc_str){&byte, 1}); }
 
@@ -75,9 +75,47 @@ static bool parse_around(tc_str text, size_t bracket, tc_ftrace_line *line) {
   return true;
 }
 
+// The tracer shows markers and other events as comments between the calls.
+static void parse_graph_comment(tc_str text, tc_ftrace_line *line) {
+  parse_event(text, line);
+  bool is_marker = text.size == 1 || (text.size && text.data[1] == '|');
+  if (!is_marker && line->event.size) return;
+  line->event = TC_STR("tracing_mark_write");
+  line->body = text;
+}
+
+// A call gets the event and the body that trace-cmd prints for it.
+static bool parse_graph_line(tc_str text, tc_ftrace_line *line) {
+  tc_str time = tc_trim(tc_str_split(&text, '|')), task = tc_str_split(&text, '|');
+  int64_t cpu;
+  if (!tc_str_to_int(tc_trim(tc_str_split(&task, ')')), &cpu) || cpu < 0 || cpu > INT32_MAX) return false;
+  if (!tc_decimal_scale(time, 9, &line->ts_ns) || !parse_task(task, line)) return false;
+  line->cpu = (uint32_t)cpu;
+  line->flags = tc_str_first(text, 0);
+  tc_str after = text, column = tc_trim(tc_str_split(&after, '|'));
+  if (after.size && column.size && tc_str_find(column, ' ') == column.size && column.size <= MAX_GRAPH_FLAGS_BYTES) {
+    line->flags = column;
+    text = after;
+  }
+  line->body = tc_trim(text);
+  tc_str call = tc_ftrace_graph_call(line->body);
+  if (tc_take_prefix(&call, TC_STR("/* ")) && tc_drop_suffix(&call, TC_STR("*/"))) {
+    parse_graph_comment(tc_trim(call), line);
+    return true;
+  }
+  line->event = tc_str_starts_with(call, TC_STR("}")) ? TC_STR("funcgraph_exit") : TC_STR("funcgraph_entry");
+  return call.size;
+}
+
+tc_str tc_ftrace_graph_call(tc_str body) {
+  size_t bar = tc_str_find(body, '|');
+  bool has_duration_column = bar < body.size && !tc_str_starts_with(body, TC_STR("/*"));
+  return tc_trim(has_duration_column ? tc_str_skip(body, bar + 1) : body);
+}
+
 bool tc_ftrace_line_parse(tc_str text, tc_ftrace_line *line) {
   for (size_t at = 0; at < TC_MIN(text.size, MAX_PREFIX_BYTES); at++) {
     if (text.data[at] == '[' && parse_around(text, at, line)) return true;
   }
-  return false;
+  return parse_graph_line(text, line);
 }

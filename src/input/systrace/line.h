@@ -1,5 +1,7 @@
 // One line of ftrace text, as the kernel, atrace and trace-cmd print it:
 //   COMM-TID [(TGID)] [CPU] [FLAGS] SECONDS: [EVENT:] BODY
+// or as the kernel's function_graph tracer does, with the options funcgraph-abstime and funcgraph-proc:
+//   SECONDS | CPU) COMM-TID | [FLAGS |] [DURATION |] CALL
 #pragma once
 
 #include "base/words.h"
@@ -22,3 +24,5 @@ typedef struct {
 
 // `text` has no line end. False if it is no event.
 TC_MUST_CHECK bool tc_ftrace_line_parse(tc_str text, tc_ftrace_line *line);
+// What the body of a funcgraph event has after its duration: "name() {", "name();" or "}".
+tc_str tc_ftrace_graph_call(tc_str body);

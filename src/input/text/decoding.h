@@ -1,6 +1,8 @@
 // Turns the items of a text trace into records.
 #pragma once
 
+#include "input/json/batch.h"
+#include "input/json/pairs.h"
 #include "input/text/item.h"
 #include "input/text/records.h"
 #include "timeline/trace.h"
@@ -15,6 +17,9 @@ typedef struct {
 
   // JSON. The first is keyed by the text of a pid and tid.
   tc_map owner_by_ids, made_up_ids, pid_by_tid;
+  tc_json_pairs pairs;
+  // NULL where other records of the lane may tie with the events, and so must keep their order with them.
+  tc_json_batch *batch;
   // The sides on which each clock sync id has been seen.
   tc_map sync_sides;
   bool has_shared_sync;
@@ -23,7 +28,7 @@ typedef struct {
   bool has_line_event;
   int64_t last_line_ns;
   // In the output of ps: the columns of the ids, counting from 1, and that of the name.
-  size_t pid_column, tid_column, name_column;
+  size_t pid_column, parent_column, tid_column, name_column;
   bool lists_tasks;
   tc_buf long_line, payload, line, scratch;
 } tc_text_input;
@@ -33,13 +38,15 @@ static inline tc_text_input tc_text_input_make(tc_trace *trace, bool wants_event
   return (tc_text_input){trace, wants_events, .long_line = empty, .payload = empty, .line = empty, .scratch = empty};
 }
 
-// json_input.c
+// json/decoder.c
 void tc_text_input_add_event(tc_text_input *self, const tc_json_event *event);
+// Stores the last events, and frees what only decoding needs.
+void tc_text_input_finish(tc_text_input *self);
 void tc_text_input_add_owner(tc_text_input *self, const tc_owner_record *owner);
 enum { TC_SYNC_IN_EVENTS = 1, TC_SYNC_IN_LINES = 2 };
 void tc_text_input_note_sync(tc_text_input *self, uint32_t side, tc_str id);
 
-// systrace_input.c
+// systrace/decoder.c
 void tc_text_input_add_line(tc_text_input *self, const tc_text_item *item);
 // A row of the output of ps, which names a process or a thread.
 void tc_text_input_add_process_row(tc_text_input *self, tc_str row);

@@ -51,6 +51,8 @@ typedef struct {
   tc_str child;
   // For a line: false if it is past TC_MAX_LINE_BYTES, and goes on in the next item.
   bool is_last;
+  // For a member: broken text or another trace may come before it, so its key may have been met already.
+  bool may_repeat;
   tc_line_kind line_kind;
   tc_ftrace_line line;
 } tc_text_item;

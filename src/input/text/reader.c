@@ -4,24 +4,30 @@
 #include "input/json/reader.h"
 #include "input/systrace/html.h"
 #include "input/systrace/reader.h"
+#include "input/text/packed.h"
 
 static const tc_anomaly TEXT_ABOVE = {"text_above_json", "banners above the JSON, skipped", TC_CAVEAT};
 
-// The readers see no more than this at once, beyond the longest line, which bounds a step and the size of a part.
+// The readers see no more than this at once, beyond the longest line and the value that is being read, which bounds a
+// step and the size of a part.
 enum { PAUSE_BYTES = 256 << 10, VIEW_BYTES = TC_MAX_LINE_BYTES + PAUSE_BYTES };
 
-typedef enum { UNOPENED, MARKUP, SCRIPT_START, JSON, LINES, FINISHED } section;
+typedef enum { UNOPENED, MARKUP, SCRIPT_START, JSON, LINES, PACKED, FINISHED } section;
 
 struct tc_text_reader {
   tc_ctx *ctx;
   tc_input *input;
   bool has_input_ended;
   tc_position position;
-  uint64_t pause_offset;
+  // Since the last pause.
+  size_t taken_bytes;
   section section;
   bool is_page;
-  bool has_json;
+  bool is_inner;
+  // Apart from lines.
+  bool has_trace;
   tc_html html;
+  tc_packed_script packed;
   tc_json_reader json;
   tc_line_reader lines;
   // The string systemTraceEvents, unescaped, from the line that is next.
@@ -43,11 +49,27 @@ tc_text_reader *tc_text_reader_create(tc_ctx *ctx, tc_input *input) {
   self->ctx = self->system.text.ctx = ctx;
   self->input = input;
   self->position.line = 1;
-  self->pause_offset = PAUSE_BYTES;
   return self;
 }
 
+tc_text_reader *tc_text_reader_create_inner(tc_ctx *ctx, tc_input *input) {
+  tc_text_reader *self = tc_text_reader_create(ctx, input);
+  if (self) self->is_inner = true;
+  return self;
+}
+
+void tc_text_reader_destroy(tc_text_reader *reader) {
+  tc_json_reader_free(&reader->json);
+  tc_buf_free(&reader->system.text);
+  tc_free(reader->ctx, reader);
+}
+
 void tc_text_reader_keep_empty_events(tc_text_reader *reader) { reader->json.keeps_empty_events = true; }
+
+tc_format tc_text_reader_format(const tc_text_reader *reader) {
+  return tc_input_format(reader->packed.input ? reader->packed.input : reader->input);
+}
+
 tc_json_fault tc_text_reader_liberty(const tc_text_reader *reader) { return reader->json.scanner.liberty; }
 tc_location tc_text_reader_system_trace_place(const tc_text_reader *reader) { return reader->system.place; }
 
@@ -57,7 +79,8 @@ static void start_lines(tc_text_reader *self, bool is_quoted) {
 
 static void start_section(tc_text_reader *self, section next) {
   self->section = next;
-  self->has_json |= next == JSON;
+  self->has_trace |= next == JSON || next == PACKED;
+  self->json.has_content |= self->lines.event_count > 0;
   if (next == JSON) tc_json_reader_start(&self->json, self->ctx, &self->position);
   if (next == LINES) start_lines(self, false);
 }
@@ -66,10 +89,7 @@ static void skip_json_banner(tc_text_reader *self) {
   tc_str start = tc_str_first(tc_input_window(self->input), TC_SNIFF_BYTES);
   size_t size = tc_sniff_json_banner(start);
   if (!size) return;
-  for (size_t at = 0; at < size; at++) {
-    if (start.data[at] == '\n') tc_position_start_line(&self->position, at + 1);
-  }
-  self->position.offset = size;
+  tc_position_take_lines(&self->position, &start, size);
   tc_input_consume(self->input, size);
   tc_tell(self->ctx, &TEXT_ABOVE, "the JSON starts on line %d; the text above it was skipped",
           (int)self->position.line);
@@ -135,21 +155,30 @@ static tc_text_state choose_script_section(tc_text_reader *self, tc_str view, bo
 static tc_text_state seek_in_page(tc_text_reader *self, tc_str *view, bool is_last) {
   tc_html_find found = tc_html_seek(&self->html, view, is_last, &self->position);
   if (!found) return is_last ? TC_TEXT_ENDED : TC_TEXT_STARVED;
-  self->section = found == TC_HTML_QUOTED ? LINES : SCRIPT_START;
+  if (found == TC_HTML_PACKED && self->is_inner) return GO_ON;
+  start_section(self, found == TC_HTML_QUOTED ? LINES : found == TC_HTML_PACKED ? PACKED : SCRIPT_START);
   start_lines(self, found == TC_HTML_QUOTED);
   return GO_ON;
 }
 
+static tc_text_state next_in_packed(tc_text_reader *self, tc_str *view, bool is_last, tc_text_item *item) {
+  tc_text_state state = tc_packed_script_next(&self->packed, self->ctx, view, is_last, &self->position, item);
+  item->may_repeat = true;
+  if (state == TC_TEXT_PAUSE) self->taken_bytes = PAUSE_BYTES;
+  return state;
+}
+
 static void end_section(tc_text_reader *self) {
   self->section = self->is_page && self->section != MARKUP ? MARKUP : FINISHED;
-  if (self->section == FINISHED && self->is_page && !self->has_json && !self->lines.event_count) {
+  if (self->section == FINISHED && self->is_page && !self->has_trace && !self->lines.event_count) {
     tc_fail(self->ctx, TC_BAD_FORMAT, "the file is an HTML page with no systrace data in it (ERR:fmt)");
   }
 }
 
 static tc_text_state read_window(tc_text_reader *self, tc_text_item *item) {
   tc_str window = tc_input_window(self->input);
-  tc_str view = tc_str_first(window, VIEW_BYTES);
+  size_t view_bytes = self->json.held + VIEW_BYTES;
+  tc_str view = tc_str_first(window, view_bytes);
   bool is_last = self->has_input_ended && view.size == window.size;
   bool is_script = self->is_page && self->section != MARKUP && !self->lines.is_quoted;
   if (is_script) view = tc_html_script(&self->html, view, &is_last);
@@ -159,6 +188,7 @@ static tc_text_state read_window(tc_text_reader *self, tc_text_item *item) {
   switch (self->section) {
     case JSON: state = next_in_json(self, &view, is_last, item); break;
     case LINES: state = tc_line_reader_next(&self->lines, &view, is_last, &self->position, item); break;
+    case PACKED: state = next_in_packed(self, &view, is_last, item); break;
     case SCRIPT_START: state = choose_script_section(self, view, is_last); break;
     default: state = seek_in_page(self, &view, is_last);
   }
@@ -167,6 +197,7 @@ static tc_text_state read_window(tc_text_reader *self, tc_text_item *item) {
     tc_tell(self->ctx, &TC_CUT_SHORT, "the last line has no line end, so the file may be cut short");
   }
   tc_input_consume(self->input, offered - view.size);
+  self->taken_bytes += offered - view.size;
   if (is_script) self->html.known -= offered - view.size;
   if (state == TC_TEXT_ENDED) {
     if (is_page_cut) tc_tell(self->ctx, &TC_CUT_SHORT, "the page is cut short; it was read up to there");
@@ -174,11 +205,11 @@ static tc_text_state read_window(tc_text_reader *self, tc_text_item *item) {
     return GO_ON;
   }
   if (state != TC_TEXT_STARVED) return state;
-  if (window.size > VIEW_BYTES) return GO_ON;
+  if (window.size > view_bytes) return GO_ON;
   tc_input_state filled = tc_input_fill(self->input);
   self->has_input_ended = filled == TC_INPUT_ENDED;
   // A wrapping can take long to give little.
-  if (filled == TC_INPUT_READY) self->pause_offset = 0;
+  if (filled == TC_INPUT_READY) self->taken_bytes = PAUSE_BYTES;
   return filled == TC_INPUT_STARVED ? TC_TEXT_STARVED : GO_ON;
 }
 
@@ -189,8 +220,8 @@ tc_text_state tc_text_reader_next(tc_text_reader *reader, tc_text_item *item) {
     start_file(reader);
   }
   while (reader->section != FINISHED && !tc_failed(reader->ctx)) {
-    if (reader->position.offset >= reader->pause_offset) {
-      reader->pause_offset = reader->position.offset + PAUSE_BYTES;
+    if (reader->taken_bytes >= PAUSE_BYTES) {
+      reader->taken_bytes = 0;
       return TC_TEXT_PAUSE;
     }
     tc_text_state state = read_window(reader, item);

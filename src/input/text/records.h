@@ -3,24 +3,27 @@
 
 #include "input/records.h"
 
-// Where a member's value lies in an event's text.
+// TC_RECORD_JSON_EVENT is this, and the event's text. Its time is TC_NO_TIME for an event outside time. Without a text
+// it is a note, which gives the duration of the begin that has the same time and pair.
 typedef struct {
-  uint32_t start, size;
-} tc_span;
-
-// TC_RECORD_JSON_EVENT is this, and the event's text. Its time is TC_NO_TIME for an event outside time.
-typedef struct {
+  // Of a complete slice, and of the slice that an end with a pair ends.
   int64_t duration_ns;
   // The track whose `thread` and `process` say where the event is.
   uint32_t owner;
+  // What it nests in: its owner, or a hash of its async id.
+  uint32_t stack;
+  // The number of the begin, also in the end that the file's order gives that. 0 in any other event.
+  uint32_t pair;
   uint8_t phase;
   bool has_duration;
-  // It has members other than those here that bear on its meaning, so the interpreter parses it again.
-  bool has_more;
+  // It has a bind_id.
+  bool has_flow;
   // From 'g', 'p' or 't'.
   uint8_t scope;
-  tc_span name, category, args, thread_time, thread_duration;
 } tc_json_record;
+
+static inline bool tc_json_phase_begins(uint8_t phase) { return phase == 'B' || phase == 'b' || phase == 'S'; }
+static inline bool tc_json_phase_ends(uint8_t phase) { return phase == 'E' || phase == 'e' || phase == 'F'; }
 
 // The first byte of a TC_RECORD_TEXT_LINE.
 typedef enum {
@@ -44,6 +47,8 @@ typedef struct {
 typedef struct {
   int64_t tid;
   int32_t pid, sort_index;
+  // Of a process, or 0.
+  int32_t parent_pid;
   // Or TC_NONE.
   uint32_t track;
   // Ids in the trace's pool, or 0.

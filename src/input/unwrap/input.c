@@ -39,6 +39,7 @@ static const tc_layer_type *layer_for(tc_format format) {
     case TC_FORMAT_ZSTD: return &tc_layer_zstd;
     case TC_FORMAT_ZIP: return &tc_layer_zip;
     case TC_FORMAT_CTRACE: return &tc_layer_ctrace;
+    case TC_FORMAT_CR_TEXT: return &tc_layer_cr_text;
     default: return NULL;
   }
 }
@@ -162,7 +163,8 @@ bool tc_input_is_pausing(const tc_input *input) { return input->is_pausing; }
 tc_format tc_input_format(const tc_input *input) { return input->format; }
 
 tc_format tc_input_wrapping(const tc_input *input, size_t index) {
-  return index < input->last ? input->stages[index + 1].wrapping : TC_FORMAT_UNKNOWN;
+  tc_format wrapping = index < input->last ? input->stages[index + 1].wrapping : TC_FORMAT_UNKNOWN;
+  return wrapping == TC_FORMAT_CR_TEXT ? TC_FORMAT_UNKNOWN : wrapping;
 }
 
 tc_str tc_input_window(const tc_input *input) { return window_of(&input->stages[input->last]); }

@@ -33,7 +33,7 @@ void tc_input_take_any_text(tc_input *input);
 // Whether tc_input_open said "starved" only to end a long step. Feeding it then is harmless, but needless.
 bool tc_input_is_pausing(const tc_input *input);
 tc_format tc_input_format(const tc_input *input);
-// The wrappings, outermost first, and TC_FORMAT_UNKNOWN past the last.
+// The kinds of compression, outermost first, and TC_FORMAT_UNKNOWN past the last.
 tc_format tc_input_wrapping(const tc_input *input, size_t index);
 // Fails the job, saying that the file is not a trace. Returns false.
 bool tc_input_refuse(tc_input *input);

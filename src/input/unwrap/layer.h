@@ -33,7 +33,7 @@ typedef struct {
   void (*destroy)(void *self);
 } tc_layer_type;
 
-extern const tc_layer_type tc_layer_gzip, tc_layer_zstd, tc_layer_zip, tc_layer_ctrace;
+extern const tc_layer_type tc_layer_gzip, tc_layer_zstd, tc_layer_zip, tc_layer_ctrace, tc_layer_cr_text;
 
 static inline void tc_layer_advance(tc_layer_io *io, size_t taken, size_t written) {
   io->input = tc_str_skip(io->input, taken);

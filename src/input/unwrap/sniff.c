@@ -14,7 +14,7 @@ const char *tc_format_name(tc_format format) {
   static const char *const NAMES[] = {
       [TC_FORMAT_UNKNOWN] = "unknown",   [TC_FORMAT_PERFETTO] = "perfetto", [TC_FORMAT_JSON] = "json",
       [TC_FORMAT_SYSTRACE] = "systrace", [TC_FORMAT_GZIP] = "gzip",         [TC_FORMAT_ZSTD] = "zstd",
-      [TC_FORMAT_ZIP] = "zip",           [TC_FORMAT_CTRACE] = "ctrace",
+      [TC_FORMAT_ZIP] = "zip",           [TC_FORMAT_CTRACE] = "ctrace",     [TC_FORMAT_CR_TEXT] = "CR text",
   };
   return NAMES[format];
 }
@@ -77,10 +77,15 @@ static bool may_be_perfetto(tc_str start) {
 // The second token tells JSON from a log whose lines start with "[".
 static bool is_json(tc_str start) {
   tc_str text = without_lead(start);
-  if (take(&text, "{")) return true;
-  if (!take(&text, "[")) return false;
-  text = tc_trim_start(text);
-  return !text.size || take_all(&text, "{]");
+  bool is_list = take(&text, "[");
+  take_all(&text, ", \t\r\n");
+  return take(&text, "{") || (is_list && (!text.size || take(&text, "]")));
+}
+
+// A list of events that does not start as it should.
+static bool is_damaged_json(tc_str start) {
+  tc_str text = without_lead(start);
+  return take_all(&text, "[,") && contains(text, "\"ph\"");
 }
 
 static bool is_html(tc_str start) {
@@ -138,7 +143,9 @@ size_t tc_sniff_json_banner(tc_str start) {
     rest = without_lead(rest);
   }
   // Logs hold all sorts of JSON, so this must look like a trace.
-  bool is_trace = contains(rest, tc_str_starts_with(rest, TC_STR("{")) ? "\"traceEvents\"" : "\"ph\"");
+  bool is_list = tc_str_starts_with(rest, TC_STR("["));
+  tc_str events = is_list ? rest : tc_str_first(rest, tc_find_newline(rest));
+  bool is_trace = contains(events, "\"ph\"") || (!is_list && contains(rest, "\"traceEvents\""));
   return is_trace ? start.size - rest.size : 0;
 }
 
@@ -163,33 +170,17 @@ static bool is_zstd(tc_str start) {
   return magic == ZSTD_MAGICNUMBER || (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
 }
 
-tc_format tc_sniff(tc_str start) {
-  if (tc_str_starts_with(start, TC_STR("\x1f\x8b"))) return TC_FORMAT_GZIP;
-  if (is_zstd(start)) return TC_FORMAT_ZSTD;
-  if (tc_str_starts_with(start, TC_STR("PK\x03\x04")) || tc_str_starts_with(start, TC_STR("PK\x05\x06"))) {
-    return TC_FORMAT_ZIP;
-  }
-  if (is_surely_perfetto(start)) return TC_FORMAT_PERFETTO;
-  if (tc_sniff_obstacle(start)) return TC_FORMAT_UNKNOWN;
-  if (is_json(start)) return TC_FORMAT_JSON;
-  if (is_html(start)) return TC_FORMAT_SYSTRACE;
-  if (tc_sniff_ctrace_stream(start) < start.size) return TC_FORMAT_CTRACE;
-  if (tc_sniff_json_banner(start)) return TC_FORMAT_JSON;
-  if (is_ftrace_text(start)) return TC_FORMAT_SYSTRACE;
-  return may_be_perfetto(start) ? TC_FORMAT_PERFETTO : TC_FORMAT_UNKNOWN;
+size_t tc_sniff_split_marker(tc_str start) {
+  return tc_str_starts_with(start, TC_STR("PK\7\10PK\3\4")) || tc_str_starts_with(start, TC_STR("PK00PK\3\4")) ? 4 : 0;
 }
 
-bool tc_sniff_is_convincing(tc_str start, tc_format format) {
-  switch (format) {
-    case TC_FORMAT_PERFETTO: return is_surely_perfetto(start);
-    // Events may come after a great deal else, so a long file cannot be ruled out.
-    case TC_FORMAT_JSON:
-      return start.size == TC_SNIFF_BYTES || contains(start, "raceEvents\"") || contains(start, "\"ph\"");
-    case TC_FORMAT_SYSTRACE:
-      return start.size == TC_SNIFF_BYTES || is_ftrace_text(start) || contains(start, "trace-data") ||
-             contains(start, "linuxPerfData");
-    default: return false;
-  }
+static bool is_zip(tc_str start) {
+  return tc_sniff_split_marker(start) || take(&start, "PK\3\4") || take(&start, "PK\5\6");
+}
+
+// In text that has a newline anywhere, a CR is part of a line.
+static bool has_only_cr_line_ends(tc_str start) {
+  return is_text(start) && tc_find_newline(start) == start.size && tc_str_find(start, '\r') + 1 < start.size;
 }
 
 static bool is_utf16(tc_str start) {
@@ -202,7 +193,8 @@ static bool is_utf16(tc_str start) {
   return start.size >= 16;
 }
 
-const char *tc_sniff_obstacle(tc_str start) {
+// One that the first bytes show beyond doubt.
+static const char *marked_obstacle(tc_str start) {
   static const struct {
     size_t offset;
     tc_str magic;
@@ -224,4 +216,51 @@ const char *tc_sniff_obstacle(tc_str start) {
   }
   return is_utf16(start) ? "UTF-16 text, as PowerShell's > writes it: save it as UTF-8, or copy a binary trace again"
                          : NULL;
+}
+
+// A trace starts with the tag of a packet, which is the byte of a newline.
+static bool is_translated_protobuf(tc_str start) {
+  tc_str rest = start;
+  if (!take_all(&rest, "\r") || !take(&rest, "\n") || is_text(start)) return false;
+  for (size_t at = 1; at < start.size; at++) {
+    if (start.data[at] == '\n' && start.data[at - 1] != '\r') return false;
+  }
+  return true;
+}
+
+const char *tc_sniff_obstacle(tc_str start) {
+  const char *obstacle = marked_obstacle(start);
+  if (obstacle || !is_translated_protobuf(start)) return obstacle;
+  return "a protobuf trace in which each LF has become CRLF, as \"adb shell cat\" does on Windows: copy it again "
+         "with \"adb pull\" or \"adb exec-out\"";
+}
+
+tc_format tc_sniff(tc_str start) {
+  if (tc_str_starts_with(start, TC_STR("\x1f\x8b"))) return TC_FORMAT_GZIP;
+  if (is_zstd(start)) return TC_FORMAT_ZSTD;
+  if (is_zip(start)) return TC_FORMAT_ZIP;
+  if (is_surely_perfetto(start)) return TC_FORMAT_PERFETTO;
+  if (marked_obstacle(start)) return TC_FORMAT_UNKNOWN;
+  if (is_json(start)) return TC_FORMAT_JSON;
+  if (has_only_cr_line_ends(start)) return TC_FORMAT_CR_TEXT;
+  if (is_html(start)) return TC_FORMAT_SYSTRACE;
+  if (tc_sniff_ctrace_stream(start) < start.size) return TC_FORMAT_CTRACE;
+  if (tc_sniff_json_banner(start)) return TC_FORMAT_JSON;
+  if (is_ftrace_text(start)) return TC_FORMAT_SYSTRACE;
+  if (is_damaged_json(start)) return TC_FORMAT_JSON;
+  if (is_translated_protobuf(start)) return TC_FORMAT_UNKNOWN;
+  return may_be_perfetto(start) ? TC_FORMAT_PERFETTO : TC_FORMAT_UNKNOWN;
+}
+
+bool tc_sniff_is_convincing(tc_str start, tc_format format) {
+  switch (format) {
+    case TC_FORMAT_PERFETTO: return is_surely_perfetto(start);
+    // Events may come after a great deal else, so a long file cannot be ruled out.
+    case TC_FORMAT_JSON:
+      return start.size == TC_SNIFF_BYTES || contains(start, "raceEvents\"") || contains(start, "\"ph\"");
+    case TC_FORMAT_SYSTRACE:
+      return start.size == TC_SNIFF_BYTES || is_ftrace_text(start) || contains(start, "trace-data") ||
+             contains(start, "linuxPerfData");
+    default: return false;
+  }
 }

@@ -15,6 +15,8 @@ typedef enum {
   TC_FORMAT_ZIP,
   // A banner, a "TRACE:" line, and systrace text as one zlib stream.
   TC_FORMAT_CTRACE,
+  // Text whose lines end in CR alone.
+  TC_FORMAT_CR_TEXT,
 } tc_format;
 
 enum { TC_SNIFF_BYTES = 64 << 10 };
@@ -30,6 +32,9 @@ const char *tc_sniff_obstacle(tc_str start);
 
 // The size of the text above a JSON trace, such as the messages of the program that printed it. 0 if there is none.
 size_t tc_sniff_json_banner(tc_str start);
+
+// The size of the marker that starts a zip archive which was written so that it could be split. 0 if there is none.
+size_t tc_sniff_split_marker(tc_str start);
 
 // Where the zlib stream of a ctrace file starts. The size of `start` if there is none.
 size_t tc_sniff_ctrace_stream(tc_str start);

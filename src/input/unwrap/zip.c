@@ -79,6 +79,7 @@ static void keep_name(tc_zip *zip, tc_str name) {
 }
 
 tc_layer_state tc_zip_seek(tc_zip *zip, tc_layer_io *io) {
+  if (!zip->name[0]) tc_layer_advance(io, tc_sniff_split_marker(io->input), 0);
   if (zip->is_in_directory || is_directory(io->input)) {
     zip->is_in_directory = true;
     tc_layer_advance(io, io->input.size, 0);

@@ -49,6 +49,8 @@ static void scan_event(tc_text_scan *scan, const tc_json_event *event) {
     tc_str name = names_process ? tc_json_text(tc_json_get(event->args, "name"), &scan->scratch) : TC_STR("");
     tc_summary_process_seen(summary, pid, name, TC_NAME_FROM_PROCESS);
   }
+  if (event->phase == 'M' && tc_str_equals(event->name, TC_STR("\"num_cpus\"")))
+    tc_summary_describe_device(summary, TC_STR("cpus"), tc_json_get(event->args, "number"));
   if (event->phase == 'M' || event->phase == 'c' || !tc_json_time_ns(event->ts, &ns)) return;
   tc_activity_add(summary->ctx, &summary->activity, ns);
   if (event->phase == 'X' && tc_json_time_ns(event->dur, &duration_ns) && duration_ns > 0 &&
