@@ -3,7 +3,7 @@
 JS_SOURCES := $(call files_in,js,*.js)
 ESBUILD := node_modules/.bin/esbuild --bundle --platform=browser --target=es2022 --log-level=warning
 
-dist/traceconv_bundle.js: $(JS_SOURCES) dist/traceconv.wasm dist/traceconv_symbols.wasm | $(PACKAGES)
+dist/traceconv_bundle.js: $(JS_SOURCES) dist/traceconv.wasm dist/traceconv_tools.wasm dist/traceconv_symbols.wasm | $(PACKAGES)
 	$(ESBUILD) --format=iife --minify --define:import.meta.url=self.location.href js/worker/main.js --outfile=$@
 
 dist/traceconv.js: $(JS_SOURCES) | $(PACKAGES)

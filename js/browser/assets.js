@@ -25,3 +25,9 @@ export function symbolsWasmUrl() {
   if (assets.symbolsWasm) return urlOf(assets.symbolsWasm);
   return import.meta.url ? new URL('./traceconv_symbols.wasm', import.meta.url).href : undefined;
 }
+
+/** The same for the module of the modes that a viewer does not need. */
+export function toolsWasmUrl() {
+  if (assets.toolsWasm) return urlOf(assets.toolsWasm);
+  return import.meta.url ? new URL('./traceconv_tools.wasm', import.meta.url).href : undefined;
+}

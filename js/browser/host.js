@@ -4,7 +4,7 @@ import {unlessAborted} from '../core/job.js';
 import {blobOf, isBlob, isBytes} from '../core/kinds.js';
 import {Mailbox} from '../core/mailbox.js';
 import {chunksOf} from '../core/sources.js';
-import {startWorker, symbolsWasmUrl, wasmUrl} from './assets.js';
+import {startWorker, symbolsWasmUrl, toolsWasmUrl, wasmUrl} from './assets.js';
 
 /** @import {Hooks, Input, Job, JobOptions} from '../core/types.js' */
 
@@ -20,7 +20,7 @@ const terminate = (worker) => worker.terminate();
  * @param {Hooks} [hooks]
  * @returns {Job}
  */
-export async function* startJob(input, options, {ask, onProgress, signal} = {}) {
+export async function* startJob(input, options, {module, ask, onProgress, signal} = {}) {
   signal?.throwIfAborted();
   const given = isBytes(input) ? blobOf(input) : input;
   const trace = isBlob(given) ? given : undefined;
@@ -48,7 +48,8 @@ export async function* startJob(input, options, {ask, onProgress, signal} = {}) 
   const cancel = () => port.postMessage({kind: 'cancel'});
   signal?.addEventListener('abort', cancel);
   try {
-    const session = {port: port2, options, wasmUrl: wasmUrl(), symbolsWasmUrl: symbolsWasmUrl()};
+    const url = module === 'traceconv_tools' ? toolsWasmUrl() : wasmUrl();
+    const session = {port: port2, options, module, wasmUrl: url, symbolsWasmUrl: symbolsWasmUrl()};
     worker.postMessage({kind: 'ConvertTraceAndDownload', trace, session}, [port2]);
     for (;;) {
       const message = await unlessAborted(mailbox.take(), signal);

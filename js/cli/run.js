@@ -22,7 +22,7 @@ export function inputNamed(name = '-') {
  * Runs a job under a progress bar, and returns its report, which --report and --strict have seen.
  * @param {string | undefined} inputName
  * @param {JobOptions} options
- * @param {Hooks & {module?: string, onEvent?: (event: JobEvent) => unknown, printsToTerminal?: boolean}} hooks
+ * @param {Hooks & {onEvent?: (event: JobEvent) => unknown, printsToTerminal?: boolean}} hooks
  *   With `printsToTerminal` the bar ends at the first event, since it would overwrite the output.
  */
 export async function runWithProgress(inputName, options, {onEvent, printsToTerminal, ...hooks}) {
@@ -41,7 +41,7 @@ export async function runWithProgress(inputName, options, {onEvent, printsToTerm
  * The usual command: IN to OUT, with the warnings on stderr. Returns the report.
  * @param {string[]} operands
  * @param {JobOptions} options
- * @param {Hooks & {module?: string, isBinary?: boolean}} hooks A terminal is refused binary output.
+ * @param {Hooks & {isBinary?: boolean}} hooks A terminal is refused binary output.
  */
 export async function runToOutput([inputName, outputName], options, {isBinary, ...hooks}) {
   const output = openOutput(outputName, {isBinary});

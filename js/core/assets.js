@@ -2,6 +2,7 @@
  * @typedef {object} Assets
  * @property {string | URL | ArrayBuffer | Uint8Array<ArrayBuffer>} [wasm] traceconv.wasm: its URL (in Node, its path)
  *   or its bytes.
+ * @property {string | URL | ArrayBuffer | Uint8Array<ArrayBuffer>} [toolsWasm] As `wasm`, for traceconv_tools.wasm.
  * @property {string | URL} [worker] The URL of traceconv_bundle.js, on the page's origin. Node has no use for it.
  * @property {string | URL | ArrayBuffer | Uint8Array<ArrayBuffer>} [engineWasm] As `wasm`, for engine.wasm.
  * @property {string | URL} [engineWorker] As `worker`, for engine_bundle.js.

@@ -58,7 +58,8 @@
  */
 
 /**
- * @typedef {Controls & {ask?: (question: any) => Uint8Array | Promise<Uint8Array>}} Hooks
+ * @typedef {'traceconv' | 'traceconv_tools' | 'traceconv_symbols'} ModuleName The wasm module that has a job's mode; the first by default.
+ * @typedef {Controls & {module?: ModuleName, ask?: (question: any) => Uint8Array | Promise<Uint8Array>}} Hooks
  * @typedef {{mode: string} & Record<string, unknown>} JobOptions The core parses and checks these.
  * @typedef {{kind: 'output', bytes: Uint8Array<ArrayBuffer>} | {kind: 'file', name: string} & Record<string, any>} JobEvent
  * @typedef {AsyncGenerator<JobEvent, Report & Record<string, any>, void>} Job

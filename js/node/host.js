@@ -31,7 +31,12 @@ function builtWasm(name) {
 
 /** @param {string} name */
 function compile(name) {
-  const given = {traceconv: assets.wasm, engine: assets.engineWasm, traceconv_symbols: assets.symbolsWasm}[name];
+  const given = {
+    traceconv: assets.wasm,
+    engine: assets.engineWasm,
+    traceconv_symbols: assets.symbolsWasm,
+    traceconv_tools: assets.toolsWasm,
+  }[name];
   let compiled = compiledModules.get(given ?? name);
   if (!compiled) {
     const wasm = given ?? builtWasm(name);
@@ -76,7 +81,7 @@ export async function loadInstance(name) {
  * The bytes of an `output` event last only until the next event.
  * @param {Input} input
  * @param {JobOptions} options
- * @param {Hooks & {module?: string}} [hooks]
+ * @param {Hooks} [hooks]
  * @returns {Job}
  */
 export async function* startJob(input, options, {module = 'traceconv', ...hooks} = {}) {

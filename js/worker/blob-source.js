@@ -65,8 +65,9 @@ function slicedSource(blob, hasHelper) {
  * Starts reading a Blob at once, unless it is of a size that is better mounted. A small one has then arrived by the time
  * that the core is ready.
  * @param {Blob} blob @param {boolean} isAlone Whether no further Worker may be started.
+ * @param {boolean} canMount Whether the core has WORKERFS.
  */
-export function readEarly(blob, isAlone) {
+export function readEarly(blob, isAlone, canMount) {
   if (blob.size > MAX_MOUNTED_BYTES) return slicedSource(blob, !isAlone);
-  return blob.size <= SLICE_BYTES * SLICES_AHEAD ? slicedSource(blob, false) : undefined;
+  return blob.size <= SLICE_BYTES * SLICES_AHEAD || !canMount ? slicedSource(blob, false) : undefined;
 }

@@ -1,6 +1,4 @@
 // Runs jobs inside the Worker.
-import glue from '#glue';
-import symbolsGlue from '#symbols-glue';
 import {messageOf, TraceconvError} from '../core/error.js';
 import {Helpers} from '../core/helpers.js';
 import {instantiate} from '../core/instance.js';
@@ -8,13 +6,11 @@ import {runJob} from '../core/job.js';
 import {portableSource} from '../core/sources.js';
 import {withSymbolSearch} from '../profiles/symbol-search.js';
 import {mountedSource, readEarly} from './blob-source.js';
-import {startHelper} from './helper.js';
+import {GLUES} from './glues.js';
+import {helperStarter} from './helper.js';
 import {openBrowserStorage, sweepLeftovers} from './storage.js';
 
-/** @import {Hooks, Job, JobOptions, Source} from '../core/types.js' */
-
-/** @type {Record<string, typeof glue>} */
-const GLUES = {traceconv: glue, traceconv_symbols: symbolsGlue};
+/** @import {Hooks, Job, JobOptions, ModuleName, Source} from '../core/types.js' */
 
 /** By the module's name. @type {Record<string, Promise<WebAssembly.Module>>} */
 const compiled = {};
@@ -39,7 +35,7 @@ export function compileWasm(module = 'traceconv', url = new URL(`${module}.wasm`
   return compiled[module];
 }
 
-/** @param {string} name @param {string} [url] */
+/** @param {ModuleName} name @param {string} [url] */
 async function loadCore(name, url) {
   const module = await compileWasm(name, url);
   return {module, core: await instantiate(GLUES[name], module)};
@@ -58,19 +54,19 @@ const breathe = () =>
  * The bytes of an `output` event last only until the next event.
  * @param {Blob | Source} trace
  * @param {JobOptions} options
- * @param {Hooks & {module?: string, wasmUrl?: string, symbolsWasmUrl?: string}} hooks
+ * @param {Hooks & {wasmUrl?: string, symbolsWasmUrl?: string}} hooks
  * @returns {Job}
  */
 export async function* startJob(trace, options, {module: name = 'traceconv', wasmUrl, symbolsWasmUrl, ...hooks}) {
   // The input is read while the core compiles.
-  const early = trace instanceof Blob ? readEarly(trace, options.threads === 1) : undefined;
+  const early = trace instanceof Blob ? readEarly(trace, options.threads === 1, name === 'traceconv') : undefined;
   const {module, core} = await loadCore(name, wasmUrl).catch((error) => {
     early?.close?.();
     throw error;
   });
   void sweepLeftovers();
   const source = trace instanceof Blob ? (early ?? mountedSource(core, trace)) : trace;
-  const helpers = new Helpers(startHelper, module);
+  const helpers = new Helpers(helperStarter(name), module);
   // One core goes to moving the bytes: in the browser's own process, and in the helpers that read and make Blobs.
   const cores = Math.max(navigator.hardwareConcurrency - 1, 1);
   const platform = {source, openStorage: openBrowserStorage, breathe, helpers, cores};

@@ -47,7 +47,7 @@ function servePage() {
   self.onmessage = ({data: request}) => {
     const serve = () => (request?.session ? serveSession(request) : runForPage(jobFor(request)));
     // It compiles while earlier requests run. The job that needs it reports a failure.
-    compileWasm('traceconv', request?.session?.wasmUrl).catch(() => {});
+    compileWasm(request?.session?.module, request?.session?.wasmUrl).catch(() => {});
     queue = (queue ?? settleDialect().catch(() => {})).then(serve).catch((error) => postError(error, 'ERROR'));
   };
 

@@ -6,15 +6,17 @@ import {chunkSource} from '../core/sources.js';
 import {startJob} from './host.js';
 import {sweeping} from './storage.js';
 
+/** @import {JobOptions, ModuleName} from '../core/types.js' */
+
 /** How many chunks of output may be on their way before the job waits for the client. */
 const CHUNKS_IN_FLIGHT = 4;
 
 /**
  * @param {object} request
  * @param {Blob} [request.trace] Without it, the client is asked for each chunk.
- * @param {{port: MessagePort, options: import('../core/types.js').JobOptions, wasmUrl?: string, symbolsWasmUrl?: string}} request.session
+ * @param {{port: MessagePort, options: JobOptions, module?: ModuleName, wasmUrl?: string, symbolsWasmUrl?: string}} request.session
  */
-export async function serveSession({trace, session: {port, options, wasmUrl, symbolsWasmUrl}}) {
+export async function serveSession({trace, session: {port, options, module, wasmUrl, symbolsWasmUrl}}) {
   const stop = new AbortController();
   const answers = new Mailbox();
   const credits = new Mailbox();
@@ -31,6 +33,7 @@ export async function serveSession({trace, session: {port, options, wasmUrl, sym
   };
 
   const job = startJob(trace ?? chunkSource(() => request({kind: 'read'})), options, {
+    module,
     wasmUrl,
     symbolsWasmUrl,
     signal: stop.signal,
