@@ -1,11 +1,12 @@
 import {startJob} from '#host';
 import {refuseLoss} from '../core/strict.js';
+import {lendBlobs} from '../profiles/blobs.js';
 
 /** @import {Controls, Input, Report} from '../core/types.js' */
 
 /**
  * @typedef {object} ConvertSettings
- * @property {'json' | 'systrace' | 'ctrace'} [format] `json` by default.
+ * @property {'json' | 'systrace' | 'ctrace' | 'firefox'} [format] `json` by default.
  * @property {'start' | 'end'} [truncate] The end of the trace to keep, if the output would pass `maxSize`.
  * @property {number | string} [maxSize] Bytes, or a size such as `50M`. 140 MiB by default.
  * @property {'default' | 'portable'} [flavor] For JSON: `portable` turns kernel events into slices and counters.
@@ -22,11 +23,12 @@ import {refuseLoss} from '../core/strict.js';
  * @property {string | string[]} [excludeCategory] Leaves out the events that have one of these categories.
  * @property {string} [minDuration] Leaves out the slices that are shorter than this, such as `50us`.
  * @property {boolean} [strict] Makes loss or damage an error with the code `DATA_LOSS`, at the end of the stream.
+ * @property {boolean} [annotations] For `firefox`, as are `symbolFiles` and `proguardMaps`: see `convertProfiles`.
  * @property {number} [inputSize] The size of a stream, if known, so that it has progress.
  * @property {number | string} [memory] How much of the trace stays in memory before the rest goes to temporary storage.
  * @property {number} [threads] How many Workers do the job. By default that follows the cores and the input's size.
  *
- * @typedef {ConvertSettings & Controls} ConvertOptions
+ * @typedef {ConvertSettings & import('../profiles/blobs.js').SymbolSources & Controls} ConvertOptions
  *
  * @typedef {object} ConversionFacts
  * @property {number} spilledBytes How much went to temporary storage.
@@ -40,6 +42,12 @@ import {refuseLoss} from '../core/strict.js';
  * @property {Promise<ConversionReport>} report Settles when the stream has been read to its end, or has failed.
  */
 
+/** @type {typeof startJob} */
+async function* startFirefoxJob(input, {symbolFiles, proguardMaps, ...settings}, hooks) {
+  const {options, ask} = lendBlobs(/** @type {any} */ ({symbolFiles, proguardMaps}));
+  return yield* startJob(input, {...settings, ...options}, {...hooks, module: 'traceconv_tools', ask});
+}
+
 /**
  * Converts a trace. In a browser the work is done in a Worker.
  * @param {Input} input
@@ -48,7 +56,8 @@ import {refuseLoss} from '../core/strict.js';
  */
 export function convert(input, {format = 'json', onProgress, signal, strict, ...settings} = {}) {
   const stop = new AbortController();
-  const job = startJob(input, {...settings, mode: format}, {onProgress, signal: stop.signal});
+  const start = format === 'firefox' ? startFirefoxJob : startJob;
+  const job = start(input, {...settings, mode: format}, {onProgress, signal: stop.signal});
   /** @type {{resolve: (report: any) => void, reject: (error: unknown) => void}} */
   let outcome;
   /** @type {Promise<ConversionReport>} */

@@ -9,6 +9,8 @@
 typedef struct {
   void *self;
   void (*packet)(void *self, tc_clocks *clocks, const tc_packet *packet, tc_time time);
+  // May be NULL. Before a packet, it hears where and when its track event lies, or each of its stack samples.
+  void (*event)(void *self, uint32_t track, tc_time time, const uint64_t *sample_callstack_iid);
 } tc_packet_watcher;
 
 typedef struct {

@@ -184,6 +184,8 @@ static void refuse_empty_output(const tc_driver *self) {
   }
 }
 
+void tc_driver_count_selected(tc_driver *self, uint64_t count) { self->filter.passed_count += count; }
+
 static tc_step finish(tc_driver *self) {
   const tc_selection *selection = &self->selection;
   const tc_trace *trace = self->setup.trace;

@@ -19,5 +19,7 @@ typedef struct {
 
 // Takes the options truncate and maxSize, and those of a selection.
 tc_driver *tc_driver_create(tc_env *env, const tc_driver_setup *setup);
+// Counts what the consumer's owner has selected by itself, so that the cut is not taken for an empty one.
+void tc_driver_count_selected(tc_driver *driver, uint64_t count);
 // Has the form of a mode's step.
 tc_step tc_driver_step(void *driver);

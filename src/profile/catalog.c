@@ -13,7 +13,8 @@ enum { NAME_OF_PID, UID_OF_PID, PACKAGE_OF_UID };
 enum { UIDS_PER_USER = 100000 };
 
 bool tc_catalog_concerns_kind(const tc_catalog *catalog, tc_profile_kind kind) {
-  return !catalog->filter || catalog->filter->kind == TC_PROFILE_ANY || catalog->filter->kind == kind;
+  tc_profile_kind wanted = catalog->filter ? catalog->filter->kind : TC_PROFILE_ANY;
+  return wanted == TC_PROFILE_ANY || wanted == kind || (wanted == TC_PROFILE_SAMPLED && tc_profile_is_sampled(kind));
 }
 
 bool tc_catalog_concerns(const tc_catalog *catalog, tc_profile_kind kind, uint32_t pid) {
@@ -39,6 +40,10 @@ tc_profile *tc_catalog_add(tc_catalog *catalog, const tc_profile *profile) {
   return copy;
 }
 
+void tc_catalog_name_process(tc_catalog *catalog, uint32_t pid, tc_str name) {
+  tc_map_set(catalog->ctx, &catalog->process_facts, pid, NAME_OF_PID, tc_catalog_intern(catalog, name));
+}
+
 // The field numbers of one kind of message about a process; 0 where it has none.
 typedef struct {
   uint32_t pid, name, uid;
@@ -50,7 +55,7 @@ static void read_process(tc_catalog *catalog, tc_str message, process_fields num
   TC_EACH_FIELD(field, message) {
     // Of a command line, only the first word.
     if (field.number == numbers.name && field.bytes.size && !has_name) {
-      tc_map_set(catalog->ctx, &catalog->process_facts, pid, NAME_OF_PID, tc_catalog_intern(catalog, field.bytes));
+      tc_catalog_name_process(catalog, pid, field.bytes);
       has_name = true;
     } else if (field.number == numbers.uid) {
       tc_map_set(catalog->ctx, &catalog->process_facts, pid, UID_OF_PID, (uint32_t)field.value % UIDS_PER_USER + 1);
@@ -123,7 +128,8 @@ void tc_catalog_finish(tc_catalog *catalog, tc_clocks *clocks) {
 
 const char *tc_profile_kind_name(tc_profile_kind kind) {
   static const char *const NAMES[] = {
-      [TC_PROFILE_ALLOC] = "alloc", [TC_PROFILE_JAVA_HEAP] = "java-heap", [TC_PROFILE_PERF] = "perf"};
+      [TC_PROFILE_ALLOC] = "alloc", [TC_PROFILE_JAVA_HEAP] = "java-heap", [TC_PROFILE_PERF] = "perf",
+      [TC_PROFILE_V8] = "v8",       [TC_PROFILE_CHROME] = "chrome",       [TC_PROFILE_TRACK_EVENT] = "track-event"};
   return NAMES[kind];
 }
 
@@ -141,7 +147,8 @@ cJSON *tc_catalog_describe(const tc_catalog *catalog, const tc_profile *profile)
   cJSON_AddNumberToObject(object, "pid", profile->pid);
   tc_buf_put_int(&text, profile->time.ns);
   cJSON_AddStringToObject(object, "time", tc_buf_c_string(&text));
-  describe_string(catalog, object, "processName", tc_catalog_process_name(catalog, profile->pid), &text);
+  uint32_t process_name = profile->is_combined ? 0 : tc_catalog_process_name(catalog, profile->pid);
+  describe_string(catalog, object, "processName", process_name, &text);
   describe_string(catalog, object, "heap", profile->heap, &text);
   tc_buf_free(&text);
   return object;

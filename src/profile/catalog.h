@@ -9,17 +9,25 @@
 #include "input/perfetto/clocks.h"
 #include "input/perfetto/packets.h"
 
-// The last two are for filters only.
+// The last three are for filters only.
 typedef enum {
   TC_PROFILE_ALLOC,
   TC_PROFILE_JAVA_HEAP,
   TC_PROFILE_PERF,
+  // These three are found through the timeline: see modes/sampling.h.
+  TC_PROFILE_V8,
+  TC_PROFILE_CHROME,
+  TC_PROFILE_TRACK_EVENT,
   TC_PROFILE_ANY,
+  TC_PROFILE_SAMPLED,
   TC_PROFILE_NONE
 } tc_profile_kind;
 
 // In the order of the kinds, as tc_option_choice takes them.
-#define TC_PROFILE_KIND_NAMES "alloc|java-heap|perf"
+#define TC_PROFILE_KIND_NAMES "alloc|java-heap|perf|v8|chrome|track-event"
+
+// Whether such a profile counts samples, and is no dump.
+static inline bool tc_profile_is_sampled(tc_profile_kind kind) { return kind >= TC_PROFILE_PERF; }
 
 // Which profiles' content to keep.
 typedef struct {
@@ -30,7 +38,7 @@ typedef struct {
   size_t memory_bytes;
 } tc_profile_filter;
 
-// What becomes one pprof file.
+// What becomes one file.
 typedef struct {
   tc_profile_kind kind;
   uint32_t pid;
@@ -42,6 +50,10 @@ typedef struct {
   // Where the interval that a heap dump covers begins.
   tc_time start;
   bool has_start;
+  // It has the samples of all processes, or what changed since an earlier dump.
+  bool is_combined, is_difference;
+  // No selection takes it.
+  bool is_excluded;
   bool is_selected;
   // Belongs to the reader of this kind.
   void *content;
@@ -73,6 +85,8 @@ tc_profile *tc_catalog_add(tc_catalog *catalog, const tc_profile *profile);
 void tc_catalog_read_processes(tc_catalog *catalog, const tc_payload *payload);
 // Settles the times, and sorts by kind, pid, heap and time.
 void tc_catalog_finish(tc_catalog *catalog, tc_clocks *clocks);
+
+void tc_catalog_name_process(tc_catalog *catalog, uint32_t pid, tc_str name);
 
 // These give a string, which is 0 if unknown.
 uint32_t tc_catalog_process_name(const tc_catalog *catalog, uint32_t pid);

@@ -12,39 +12,57 @@ static const tc_anomaly KERNEL_LOSS = {"perf_records_lost", "CPU samples lost in
 
 struct tc_cpu_samples {
   tc_stacks *stacks;
+  tc_cpu_sample_taker *take;
+  void *taker;
   tc_map profile_by_pid, count_by_stack;
   uint64_t lost_by_cpu[TC_MAX_CPUS];
 };
 
+static void count_at_once(void *self, const tc_cpu_sample *sample) { tc_cpu_samples_count(self, sample, NULL); }
+
 tc_cpu_samples *tc_cpu_samples_create(tc_stacks *stacks) {
   tc_cpu_samples *samples = TC_NEW(stacks->catalog->ctx, tc_cpu_samples);
-  if (samples) samples->stacks = stacks;
+  if (!samples) return NULL;
+  samples->stacks = stacks;
+  tc_cpu_samples_divert(samples, count_at_once, samples);
   return samples;
 }
 
-static tc_stack_counts *need_profile(tc_cpu_samples *samples, uint32_t pid, tc_time time) {
+void tc_cpu_samples_divert(tc_cpu_samples *samples, tc_cpu_sample_taker *take, void *self) {
+  samples->take = take;
+  samples->taker = self;
+}
+
+tc_stack_counts *tc_cpu_samples_list(tc_cpu_samples *samples, const tc_cpu_sample *sample) {
   tc_catalog *catalog = samples->stacks->catalog;
-  uint32_t *number = tc_map_entry(catalog->ctx, &samples->profile_by_pid, pid, 0);
+  uint32_t *number = tc_map_entry(catalog->ctx, &samples->profile_by_pid, sample->pid, sample->kind);
   if (!number) return NULL;
   if (!*number) {
-    tc_profile profile = {
-        .kind = TC_PROFILE_PERF, .pid = pid, .time = time, .content = TC_NEW(catalog->ctx, tc_stack_counts)};
+    tc_profile profile = {.kind = sample->kind,
+                          .pid = sample->pid,
+                          .time = sample->time,
+                          .content = TC_NEW(catalog->ctx, tc_stack_counts)};
     if (!profile.content || !tc_catalog_add(catalog, &profile)) return NULL;
     *number = catalog->profiles.count;
   }
   tc_profile *profile = catalog->profiles.items[*number - 1];
   // Samples come one CPU's buffer after another.
-  if (time.state == TC_TIME_KNOWN && time.ns < profile->time.ns) profile->time = time;
+  if (sample->time.state == TC_TIME_KNOWN && sample->time.ns < profile->time.ns) profile->time = sample->time;
   return profile->content;
 }
 
-static void count_sample(tc_cpu_samples *samples, uint32_t pid, uint32_t stack, tc_time time) {
+void tc_cpu_samples_count(tc_cpu_samples *samples, const tc_cpu_sample *sample, const tc_sample_owner *owner) {
   tc_catalog *catalog = samples->stacks->catalog;
-  tc_stack_counts *counts = need_profile(samples, pid, time);
-  if (!counts || !tc_catalog_keeps(catalog, TC_PROFILE_PERF, pid)) return;
-  uint32_t *number = tc_map_entry(catalog->ctx, &samples->count_by_stack, stack, pid);
-  if (number && !*number && TC_VEC_PUSH(catalog->ctx, counts, (tc_stack_count){stack, 0})) *number = counts->count;
-  if (number && *number) counts->items[*number - 1].count++;
+  tc_stack_counts *counts = tc_cpu_samples_list(samples, sample);
+  if (!counts || !tc_catalog_keeps(catalog, sample->kind, sample->pid)) return;
+  uint64_t stack_of_kind = (uint64_t)sample->kind << 32 | sample->stack;
+  uint32_t *number =
+      tc_map_entry(catalog->ctx, &samples->count_by_stack, stack_of_kind, owner ? (uintptr_t)owner : sample->pid);
+  if (number && !*number && TC_VEC_PUSH(catalog->ctx, counts, (tc_stack_count){sample->stack, owner}))
+    *number = counts->count;
+  if (!number || !*number) return;
+  counts->items[*number - 1].count++;
+  counts->items[*number - 1].weight += sample->weight;
 }
 
 void tc_cpu_samples_add(tc_cpu_samples *samples, const tc_sequence *sequence, tc_str perf_sample, tc_time time) {
@@ -66,7 +84,8 @@ void tc_cpu_samples_add(tc_cpu_samples *samples, const tc_sequence *sequence, tc
   uint32_t pid = (uint32_t)numbers[PB_PerfSample_pid];
   uint32_t stack =
       has_callstack ? tc_stacks_resolve(samples->stacks, sequence, NULL, numbers[PB_PerfSample_callstack_iid]) : 0;
-  if (stack) count_sample(samples, pid, stack, time);
+  int64_t tid = (uint32_t)numbers[PB_PerfSample_tid];
+  if (stack) samples->take(samples->taker, &(tc_cpu_sample){TC_PROFILE_PERF, stack, pid, tid, time});
   if (!tc_catalog_concerns(catalog, TC_PROFILE_PERF, pid)) return;
   if (has_callstack && !stack) tc_count(catalog->ctx, &TC_UNRESOLVED_SAMPLE);
   switch (numbers[PB_PerfSample_sample_skipped_reason]) {

@@ -21,9 +21,7 @@ tc_profiles *tc_profiles_create(tc_env *env, const tc_profile_filter *filter, tc
   return tc_failed(ctx) ? NULL : profiles;
 }
 
-static void read_packet(tc_profiles *profiles, const tc_packet *packet, bool is_compressed) {
-  tc_time time = {0};
-  tc_sequence *sequence = is_compressed ? NULL : tc_sequences_enter(profiles->sequences, packet, &time);
+static void read_payloads(tc_profiles *profiles, const tc_packet *packet, tc_sequence *sequence, tc_time time) {
   for (uint32_t index = 0; sequence && index < packet->payload_count; index++) {
     const tc_payload *payload = &packet->payloads[index];
     profiles->payload_bytes += payload->bytes.size;
@@ -35,6 +33,12 @@ static void read_packet(tc_profiles *profiles, const tc_packet *packet, bool is_
     }
   }
   if (profiles->watcher) profiles->watcher(profiles->watcher_self, packet, sequence, time);
+}
+
+static void read_packet(tc_profiles *profiles, const tc_packet *packet, bool is_compressed) {
+  tc_time time = {0};
+  tc_sequence *sequence = is_compressed ? NULL : tc_sequences_enter(profiles->sequences, packet, &time);
+  read_payloads(profiles, packet, sequence, time);
 }
 
 static void end_input(tc_profiles *profiles) {
@@ -69,6 +73,28 @@ tc_step tc_profiles_step(tc_profiles *profiles) {
   profiles->is_finished = step == TC_STEP_DONE;
   if (profiles->is_finished) tc_catalog_finish(&profiles->catalog, profiles->sequences->clocks);
   return step;
+}
+
+static void resolve_dumps(tc_profiles *profiles) {
+  while (!tc_failed(profiles->env->ctx) && tc_heap_dumps_work(profiles->heap_dumps) != TC_STEP_DONE) continue;
+}
+
+const tc_sequence *tc_profiles_add_packet(tc_profiles *profiles, const tc_packet *packet) {
+  tc_time time = {0};
+  profiles->env->ctx->is_muted = true;
+  tc_sequence *sequence = tc_sequences_enter(profiles->sequences, packet, &time);
+  profiles->env->ctx->is_muted = false;
+  read_payloads(profiles, packet, sequence, time);
+  resolve_dumps(profiles);
+  return sequence;
+}
+
+bool tc_profiles_catch_up(tc_profiles *profiles, bool has_input_ended) {
+  if (has_input_ended && !profiles->has_input_ended) {
+    end_input(profiles);
+    resolve_dumps(profiles);
+  }
+  return tc_java_heaps_work(profiles->java_heaps);
 }
 
 void tc_profiles_report(const tc_profiles *profiles) {

@@ -32,5 +32,12 @@ typedef struct {
 tc_profiles *tc_profiles_create(tc_env *env, const tc_profile_filter *filter, tc_profiles_watcher *watcher, void *self);
 // TC_STEP_DONE once the catalog is finished.
 tc_step tc_profiles_step(tc_profiles *profiles);
+
+// In place of tc_profiles_step, for a caller that frames the packets itself and reports their damage. It cannot pause
+// between packets, so the filter's `memory_bytes` must be SIZE_MAX. Returns the packet's sequence, or NULL.
+const tc_sequence *tc_profiles_add_packet(tc_profiles *profiles, const tc_packet *packet);
+// Call it now and then, and after the last packet until it returns false. Then the catalog may be finished.
+bool tc_profiles_catch_up(tc_profiles *profiles, bool has_input_ended);
+
 // Adds "profiles" to the report: an array of what tc_catalog_describe gives.
 void tc_profiles_report(const tc_profiles *profiles);

@@ -37,19 +37,20 @@ static bool is_time(const cJSON *item, int64_t ns) {
   return tc_option_item_int(item, &listed) && listed == ns;
 }
 
-static bool matches(const tc_profile_selection *selection, const tc_catalog *catalog, const tc_profile *profile) {
-  if (!tc_catalog_keeps(catalog, profile->kind, profile->pid)) return false;
+bool tc_profile_selection_matches(const tc_profile_selection *selection, const tc_catalog *catalog,
+                                  const tc_profile *profile) {
+  if (profile->is_excluded || !tc_catalog_keeps(catalog, profile->kind, profile->pid)) return false;
   if (selection->heap && !tc_str_equals(tc_catalog_string(catalog, profile->heap), tc_str_of(selection->heap))) {
     return false;
   }
-  if (!selection->timestamps || profile->kind == TC_PROFILE_PERF) return true;
+  if (!selection->timestamps || tc_profile_is_sampled(profile->kind)) return true;
   const cJSON *item = selection->timestamps;
   while (item && !is_time(item, profile->time.ns)) item = item->next;
   return item != NULL;
 }
 
 static bool is_selected_dump(const tc_profile *profile) {
-  return profile->is_selected && profile->kind != TC_PROFILE_PERF;
+  return profile->is_selected && !tc_profile_is_sampled(profile->kind);
 }
 
 static void narrow_to_viewer_time(const tc_profile_selection *selection, tc_catalog *catalog) {
@@ -86,7 +87,7 @@ static uint32_t put_group(tc_buf *out, const tc_catalog *catalog, uint32_t first
   tc_text_put(out, "%s of pid %" PRIu32, tc_profile_kind_name(profiles[first]->kind), profiles[first]->pid);
   put_name(out, catalog, " ", tc_catalog_process_name(catalog, profiles[first]->pid));
   put_name(out, catalog, ", heap ", profiles[first]->heap);
-  for (uint32_t index = first; index < end && profiles[first]->kind != TC_PROFILE_PERF; index++) {
+  for (uint32_t index = first; index < end && !tc_profile_is_sampled(profiles[first]->kind); index++) {
     bool is_left_out = index - first >= MAX_LISTED_TIMES - 1 && index + 1 < end;
     if (is_left_out && index - first == MAX_LISTED_TIMES - 1) tc_text_put(out, ", ...");
     if (!is_left_out) tc_text_put(out, "%s%" PRId64, index == first ? ", at " : ", ", profiles[index]->time.ns);
@@ -116,7 +117,7 @@ static void fail_with_contents(const tc_catalog *catalog) {
 }
 
 static void warn_of_unused_times(const tc_profile_selection *selection, const tc_catalog *catalog) {
-  if (selection->filter.kind == TC_PROFILE_PERF) return;
+  if (selection->filter.kind != TC_PROFILE_ANY && tc_profile_is_sampled(selection->filter.kind)) return;
   for (const cJSON *item = selection->timestamps; item; item = item->next) {
     int64_t ns;
     if (!tc_option_item_int(item, &ns)) continue;
@@ -130,7 +131,8 @@ static void warn_of_unused_times(const tc_profile_selection *selection, const tc
 
 void tc_profile_selection_apply(const tc_profile_selection *selection, tc_catalog *catalog) {
   for (uint32_t index = 0; index < catalog->profiles.count; index++) {
-    catalog->profiles.items[index]->is_selected = matches(selection, catalog, catalog->profiles.items[index]);
+    catalog->profiles.items[index]->is_selected =
+        tc_profile_selection_matches(selection, catalog, catalog->profiles.items[index]);
   }
   if (selection->has_viewer_time) narrow_to_viewer_time(selection, catalog);
   for (uint32_t index = 0; index < catalog->profiles.count; index++) {

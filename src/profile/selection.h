@@ -16,5 +16,7 @@ typedef struct {
 } tc_profile_selection;
 
 tc_profile_selection tc_profile_selection_take(tc_options *options);
+bool tc_profile_selection_matches(const tc_profile_selection *selection, const tc_catalog *catalog,
+                                  const tc_profile *profile);
 // Marks the profiles. If there is none it fails the job, saying what the trace holds.
 void tc_profile_selection_apply(const tc_profile_selection *selection, tc_catalog *catalog);

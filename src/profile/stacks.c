@@ -155,7 +155,19 @@ static uint32_t read_stack(const lookup *in, tc_str message) {
       stacks->scratch.items[depth++] = frame;
     }
   }
-  return tc_pool_add(ctx, &stacks->stacks, (tc_str){(const uint8_t *)stacks->scratch.items, depth * sizeof(uint32_t)});
+  return tc_stacks_add(stacks, stacks->scratch.items, depth);
+}
+
+uint32_t tc_stacks_add(tc_stacks *stacks, const uint32_t *frames, uint32_t depth) {
+  return tc_pool_add(stacks->catalog->ctx, &stacks->stacks, (tc_str){(const uint8_t *)frames, depth * sizeof *frames});
+}
+
+uint32_t tc_stacks_add_source_frame(tc_stacks *stacks, tc_str name, tc_str file, uint32_t line) {
+  tc_catalog *catalog = stacks->catalog;
+  tc_frame frame = {.mapping = read_mapping(&(lookup){stacks}, TC_STR("")), .line = line};
+  frame.name = tc_catalog_intern(catalog, name);
+  frame.file = tc_catalog_intern(catalog, file);
+  return tc_pool_add(catalog->ctx, &stacks->frames, (tc_str){(const uint8_t *)&frame, sizeof frame});
 }
 
 uint32_t tc_stacks_resolve(tc_stacks *stacks, const tc_sequence *sequence, const tc_sequence *own, uint64_t iid) {

@@ -31,7 +31,7 @@ typedef struct {
   // From root to leaf.
   const uint32_t *frames;
   uint32_t depth;
-} tc_stack;
+} tc_callstack;
 
 // The frames of a sequence's present generation, by iid; 0 where none is known yet.
 typedef struct {
@@ -56,6 +56,10 @@ uint32_t tc_stacks_resolve(tc_stacks *stacks, const tc_sequence *sequence, const
 void tc_stacks_resolve_frames(tc_stacks *stacks, const tc_sequence *sequence, tc_str interned_data);
 extern const tc_anomaly TC_UNRESOLVED_SAMPLE;
 
+// For stacks that no sequence has interned: a frame of no mapping, and a stack of frames from root to leaf.
+uint32_t tc_stacks_add_source_frame(tc_stacks *stacks, tc_str name, tc_str file, uint32_t line);
+uint32_t tc_stacks_add(tc_stacks *stacks, const uint32_t *frames, uint32_t depth);
+
 static inline uint32_t tc_stacks_frame_count(const tc_stacks *stacks) { return stacks->frames.strings.count; }
 static inline uint32_t tc_stacks_count(const tc_stacks *stacks) { return stacks->stacks.strings.count; }
 
@@ -67,9 +71,9 @@ static inline const tc_frame *tc_stacks_frame(const tc_stacks *stacks, uint32_t 
   return (const tc_frame *)stacks->frames.strings.items[frame - 1].data;
 }
 
-static inline tc_stack tc_stacks_get(const tc_stacks *stacks, uint32_t stack) {
+static inline tc_callstack tc_stacks_get(const tc_stacks *stacks, uint32_t stack) {
   tc_str bytes = stacks->stacks.strings.items[stack - 1];
-  return (tc_stack){(const uint32_t *)bytes.data, (uint32_t)(bytes.size / sizeof(uint32_t))};
+  return (tc_callstack){(const uint32_t *)bytes.data, (uint32_t)(bytes.size / sizeof(uint32_t))};
 }
 
 // Appends a build id as tools print it.

@@ -7,6 +7,7 @@ import {load, query, request, STATUS, stream} from '../engine/support.js';
 import {JSON_TRACE, SYSTRACE, TEXT_PROTO, TRACE} from '../faults/fixtures.js';
 import {armElf, machO} from '../profiles/binaries.js';
 import {BUILD_ID, compile} from '../profiles/library.js';
+import {CHROME_PACKETS, EVENT_PACKETS, PERF_SCRIPT, V8_PACKETS, v8Json} from '../profiles/samples.js';
 import {MIXED, sampled} from '../profiles/support.js';
 import {debugFiles} from '../symbols/programs.js';
 import {trace} from '../support/encode.js';
@@ -68,8 +69,9 @@ export function makeSeeds() {
   const cases = [...OPENED, ...LINKED, ...REFUSED].map(([, input]) => bytesOf(input));
   const small = trace(MIXED);
   return {
-    trace: [...sampleParts(), small, BORROWER, TRACE],
-    json: [JSON_TRACE, ...cases, ...outputParts(SAMPLE, 'json', '[')],
+    trace: [...sampleParts(), small, BORROWER, TRACE, trace(V8_PACKETS, CHROME_PACKETS, EVENT_PACKETS)],
+    perf: [PERF_SCRIPT],
+    json: [JSON_TRACE, v8Json(), ...cases, ...outputParts(SAMPLE, 'json', '[')],
     systrace: [
       SYSTRACE,
       ...cases.filter((bytes) => bytes.includes('# tracer')),

@@ -54,6 +54,10 @@ static void convert_to_json(const char *job, tc_str input) {
   free(text);
 }
 
+static void export_profile(const char *job, tc_str input) {
+  (strstr(job, "firefox") ? convert_to_json : convert)(job, input);
+}
+
 static void convert_with_spills(const char *job, tc_str input) {
   char tight_job[256];
   snprintf(tight_job, sizeof tight_job, "{\"memory\":256,%s", job + 1);
@@ -120,6 +124,7 @@ static void import(const char *job, tc_str input) {
 #define PORTABLE JOB(json, ",\"flavor\":\"portable\"")
 #define KEEP(end) ",\"truncate\":\"" #end "\",\"maxSize\":1500"
 #define WINDOW ",\"from\":\"2ns\",\"to\":\"2us\""
+#define EXPORT(format, more) JOB(export_profiles, ",\"allKinds\":true,\"format\":\"" #format "\"" more)
 #define MAP ",\"proguardMaps\":[{\"name\":\"map\"}]"
 
 static const fuzz_target TARGETS[] = {
@@ -132,6 +137,16 @@ static const fuzz_target TARGETS[] = {
      {JOB(json, KEEP(start)), JOB(json, KEEP(end)), JOB(systrace, KEEP(end)), JOB(json, WINDOW), JOB(systrace, WINDOW),
       JOB(json, ",\"pid\":[1],\"category\":[\"cat\"]"), JOB(systrace, ",\"process\":[\"a\"]")}},
     {"profile", convert, true, {PLAIN(profile), PLAIN(list_profiles), JOB(profile, ",\"symbolize\":true")}},
+    {"samples",
+     export_profile,
+     true,
+     {PLAIN(firefox), EXPORT(speedscope, ""), EXPORT(folded, WINDOW), EXPORT(pprof, ",\"combined\":true"),
+      EXPORT(pprof, ",\"diff\":[1100,1300]"), EXPORT(folded, ",\"diff\":[1500,1600]"), JOB(firefox, WINDOW)}},
+    {"v8", export_profile, false, {PLAIN(firefox), EXPORT(speedscope, "")}},
+    {"perf_script",
+     export_profile,
+     false,
+     {PLAIN(firefox), PLAIN(export_profiles), EXPORT(folded, ",\"combined\":true")}},
     {"info", convert, true, {PLAIN(info)}},
     {"packets", convert, true, {PLAIN(compact_reencode), PLAIN(text), PLAIN(decompress_packets)}},
     {"import", import, true, {"select * from slice left join args using (arg_set_id)", "select * from thread_state"}},

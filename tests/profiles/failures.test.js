@@ -4,6 +4,7 @@ import {test} from 'node:test';
 import {trace} from '../support/encode.js';
 import {armElf, machO} from './binaries.js';
 import {lend} from './lending.js';
+import {CHROME_PACKETS, EVENT_PACKETS, PERF_SCRIPT, V8_PACKETS, v8Json} from './samples.js';
 import {dump, MIXED, on, sampled} from './support.js';
 
 const UUID = '0123456789abcdef';
@@ -40,6 +41,20 @@ test('every failed allocation fails the job cleanly', () => {
   for (const [options, files] of jobs) {
     const {succeeded, failed} = lend('starve', options, EVERYTHING, files);
     assert.ok(succeeded === 0 && failed > 10, `${options.mode}: ${succeeded} succeeded, ${failed} failed`);
+  }
+});
+
+test('so does each one in the other formats, kinds and inputs', () => {
+  const allKinds = trace(MIXED, V8_PACKETS, CHROME_PACKETS, EVENT_PACKETS);
+  const jobs = [
+    [{mode: 'firefox'}, v8Json()],
+    [{mode: 'firefox'}, Buffer.from(PERF_SCRIPT)],
+    [{mode: 'export_profiles', format: 'speedscope', combined: true, allKinds: true}, allKinds],
+    [{mode: 'export_profiles', format: 'folded', diff: [1500, 1600]}, allKinds],
+  ];
+  for (const [options, input] of jobs) {
+    const {succeeded, failed} = lend('starve', options, input);
+    assert.ok(succeeded === 0 && failed > 10, `${JSON.stringify(options)}: ${succeeded} succeeded, ${failed} failed`);
   }
 });
 

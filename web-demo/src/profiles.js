@@ -6,7 +6,14 @@ import {runTask} from './tasks.js';
 /** @import {Profile, TraceInfo} from 'traceconv-wasm' */
 /** @import {Controls} from './tasks.js' */
 
-const KINDS = {alloc: 'Allocations', perf: 'CPU samples', 'java-heap': 'Java heap'};
+const KINDS = {
+  alloc: 'Allocations',
+  perf: 'CPU samples',
+  'java-heap': 'Java heap',
+  v8: 'JavaScript samples',
+  chrome: 'Chrome samples',
+  'track-event': 'Event callstacks',
+};
 
 /** @type {{file: File, isMap: boolean}[]} */
 let extras = [];

@@ -30,6 +30,7 @@ static void *create(const tc_decoder_setup *setup) {
                              .events = tc_event_decoder_create(trace, sequences->clocks, setup->wants_events),
                              .text = tc_embedded_text_create(trace, setup->wants_events)};
   if (self->packets) tc_packets_use_helpers(self->packets, setup->env);
+  if (self->events && setup->watcher.event) tc_event_decoder_watch(self->events, &self->setup.watcher);
   return self;
 }
 

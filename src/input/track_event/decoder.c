@@ -64,6 +64,8 @@ struct tc_event_decoder {
   tc_trace *trace;
   tc_clocks *clocks;
   bool stores_events;
+  // NULL unless it wants events.
+  const tc_packet_watcher *watcher;
   tc_track_table tracks;
   tc_args_gatherer args;
   tc_counter_values values;
@@ -85,6 +87,8 @@ tc_event_decoder *tc_event_decoder_create(tc_trace *trace, tc_clocks *clocks, bo
   trace->args_reader = tc_track_event_args_reader(trace);
   return decoder;
 }
+
+void tc_event_decoder_watch(tc_event_decoder *decoder, const tc_packet_watcher *watcher) { decoder->watcher = watcher; }
 
 static void append_values(tc_ctx *ctx, numbers *list, tc_values values) {
   for (uint64_t value; tc_values_next(&values, &value);) TC_VEC_PUSH(ctx, list, value);
@@ -471,6 +475,7 @@ TC_NOINLINE static void decode_event(tc_event_decoder *decoder, const tc_sequenc
   }
   note_use(trace, track, time);
   note_use(trace, state->thread_track, time);
+  if (TC_UNLIKELY(decoder->watcher)) decoder->watcher->event(decoder->watcher->self, track, time, NULL);
   uint64_t name_iid = parts.name_iid ? parts.name_iid : legacy->name_iid;
   tc_text name = name_iid ? name_of(decoder, sequence, name_iid) : (tc_text){0};
   parts.has_name |= name.str.data != NULL;
@@ -509,6 +514,8 @@ static void decode_samples(tc_event_decoder *decoder, const tc_sequence *sequenc
     tc_time time = monotonic_time(decoder, ns.value);
     note_use(trace, state->thread_track, time);
     store_event(decoder, state, &parts, state->thread_track, name, category, time);
+    if (decoder->watcher)
+      decoder->watcher->event(decoder->watcher->self, state->thread_track, time, &callstacks->items[index]);
     stored++;
   }
   if (decoder->stores_events) tc_count_many(trace->ctx, &BAD_SAMPLE, callstacks->count - stored);

@@ -1,8 +1,7 @@
 // Decodes track events, their descriptors and Chrome's stack samples: all of them that needs file order.
 #pragma once
 
-#include "input/perfetto/sequences.h"
-#include "timeline/trace.h"
+#include "input/decoder.h"
 
 #define TC_TRACK_EVENT_TABLES                                                                                     \
   (TC_TABLE(event_categories) | TC_TABLE(event_names) | TC_TABLE(debug_annotation_names) |                        \
@@ -15,6 +14,8 @@ typedef struct tc_event_decoder tc_event_decoder;
 
 // Unless it `stores_events`, it keeps only what they say about threads and processes.
 tc_event_decoder *tc_event_decoder_create(tc_trace *trace, tc_clocks *clocks, bool stores_events);
+// `watcher` must outlive the decoder.
+void tc_event_decoder_watch(tc_event_decoder *decoder, const tc_packet_watcher *watcher);
 // Takes the payloads track_event, track_descriptor, thread_descriptor, process_descriptor and streaming_profile_packet.
 void tc_event_decode(tc_event_decoder *decoder, tc_sequence *sequence, const tc_packet *packet,
                      const tc_payload *payload, tc_time time);

@@ -122,6 +122,11 @@ static void add_layer(tc_input *input, const tc_layer_type *type) {
   added->layer = type->create(input->ctx, input->outer_depth + input->last);
 }
 
+void tc_input_add_layer(tc_input *input, const tc_layer_type *type) {
+  add_layer(input, type);
+  input->is_open = false;
+}
+
 bool tc_input_refuse(tc_input *input) {
   tc_ctx *ctx = input->ctx;
   if (input->obstacle) return tc_fail(ctx, TC_BAD_FORMAT, "the file is %s (ERR:fmt)", input->obstacle);

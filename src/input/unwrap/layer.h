@@ -47,6 +47,9 @@ tc_layer_state tc_layer_inflate(z_stream *stream, tc_layer_io *io);
 void *tc_layer_create_inflater(tc_ctx *ctx, size_t size, int window_bits);
 void tc_layer_destroy_inflater(void *self);
 
+// Undoes one more layer of an open input, which must then be opened again.
+void tc_input_add_layer(tc_input *input, const tc_layer_type *type);
+
 // For the files inside an archive, each of which is an input of its own, under `depth` layers.
 tc_input *tc_input_create_inner(tc_ctx *ctx, size_t depth);
 void tc_input_destroy(tc_input *input);

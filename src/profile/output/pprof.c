@@ -1,11 +1,12 @@
-#include "profile/pprof/writer.h"
+#include "profile/output/pprof.h"
 
 #include "pprof.pb-c.h"
 
 // The subkeys of `ids`. A function's subkey is FUNCTION plus its file.
 enum { STRING, MAPPING, FUNCTION };
 
-struct tc_pprof {
+typedef struct {
+  tc_profile_writer writer;
   const tc_stacks *stacks;
   tc_catalog *catalog;
   tc_buf *out;
@@ -15,16 +16,10 @@ struct tc_pprof {
   TC_VEC(Tc__Pprof__Line) lines;
   TC_VEC(Tc__Pprof__Line *) line_pointers;
   tc_buf text;
-};
-
-tc_pprof *tc_pprof_create(const tc_stacks *stacks, tc_buf *out) {
-  tc_pprof *pprof = TC_NEW(out->ctx, tc_pprof);
-  if (pprof) *pprof = (tc_pprof){stacks, stacks->catalog, out, .text = tc_buf_make(out->ctx)};
-  return pprof;
-}
+} pprof_file;
 
 // `list_bytes` bounds the one long list or text in the message, which saves a pass to measure it.
-static void put(tc_pprof *pprof, const Tc__Pprof__Profile *profile, size_t list_bytes) {
+static void put(pprof_file *pprof, const Tc__Pprof__Profile *profile, size_t list_bytes) {
   const size_t other_bytes = 128;
   uint8_t *room = tc_buf_reserve(pprof->out, list_bytes + other_bytes);
   if (room) pprof->out->size += protobuf_c_message_pack(&profile->base, room);
@@ -36,13 +31,13 @@ static void put(tc_pprof *pprof, const Tc__Pprof__Profile *profile, size_t list_
       &(Tc__Pprof__Profile){PROTOBUF_C_MESSAGE_INIT(&tc__pprof__profile__descriptor), .n_##list = 1, .list = (item)}, \
       list_bytes)
 
-static void put_string(tc_pprof *pprof, tc_str text) {
+static void put_string(pprof_file *pprof, tc_str text) {
   ProtobufCBinaryData string = {text.size, (uint8_t *)text.data};
   PUT_ITEM(pprof, string_table, &string, text.size);
 }
 
 // Finds or makes the id of a thing in this file. Returns whether it is new, and so has to be written.
-static bool need_id(tc_pprof *pprof, uint64_t key, uint64_t subkey, uint32_t *count, uint32_t *id) {
+static bool need_id(pprof_file *pprof, uint64_t key, uint64_t subkey, uint32_t *count, uint32_t *id) {
   uint32_t *known = tc_map_entry(pprof->out->ctx, &pprof->ids, key, subkey);
   bool is_new = known && !*known;
   if (is_new) *known = ++*count;
@@ -50,7 +45,7 @@ static bool need_id(tc_pprof *pprof, uint64_t key, uint64_t subkey, uint32_t *co
   return is_new;
 }
 
-static uint32_t need_string(tc_pprof *pprof, uint32_t string) {
+static uint32_t need_string(pprof_file *pprof, uint32_t string) {
   uint32_t id = 0;
   if (string && need_id(pprof, string, STRING, &pprof->string_count, &id)) {
     put_string(pprof, tc_catalog_string(pprof->catalog, string));
@@ -58,11 +53,13 @@ static uint32_t need_string(tc_pprof *pprof, uint32_t string) {
   return id;
 }
 
-static uint32_t need_text(tc_pprof *pprof, tc_str text) {
+static uint32_t need_text(pprof_file *pprof, tc_str text) {
   return need_string(pprof, tc_catalog_intern(pprof->catalog, text));
 }
 
-void tc_pprof_start(tc_pprof *pprof, const char *sample_types) {
+static void start(tc_profile_writer *writer, tc_str title, const char *sample_types) {
+  (void)title;
+  pprof_file *pprof = (pprof_file *)writer;
   tc_map_free(pprof->out->ctx, &pprof->ids);
   pprof->string_count = pprof->mapping_count = pprof->function_count = pprof->location_count = pprof->value_count = 0;
   put_string(pprof, TC_STR(""));
@@ -74,7 +71,7 @@ void tc_pprof_start(tc_pprof *pprof, const char *sample_types) {
   }
 }
 
-static uint32_t need_mapping(tc_pprof *pprof, uint32_t number) {
+static uint32_t need_mapping(pprof_file *pprof, uint32_t number) {
   Tc__Pprof__Mapping mapping = TC__PPROF__MAPPING__INIT;
   if (!number || !need_id(pprof, number, MAPPING, &pprof->mapping_count, &mapping.id)) return mapping.id;
   const tc_mapping *source = tc_stacks_mapping(pprof->stacks, number);
@@ -91,7 +88,7 @@ static uint32_t need_mapping(tc_pprof *pprof, uint32_t number) {
   return mapping.id;
 }
 
-static uint32_t need_function(tc_pprof *pprof, const tc_pprof_line *line) {
+static uint32_t need_function(pprof_file *pprof, const tc_location_line *line) {
   Tc__Pprof__Function function = TC__PPROF__FUNCTION__INIT;
   uint64_t names = (uint64_t)line->name << 32 | line->system_name;
   if (!need_id(pprof, names, (uint64_t)FUNCTION + line->file, &pprof->function_count, &function.id)) return function.id;
@@ -102,7 +99,9 @@ static uint32_t need_function(tc_pprof *pprof, const tc_pprof_line *line) {
   return function.id;
 }
 
-void tc_pprof_add_location(tc_pprof *pprof, uint32_t mapping, const tc_pprof_line *lines, uint32_t count) {
+static void add_location(tc_profile_writer *writer, const tc_frame *frame, const tc_location_line *lines,
+                         uint32_t count) {
+  pprof_file *pprof = (pprof_file *)writer;
   const size_t max_line_bytes = 16;
   tc_ctx *ctx = pprof->out->ctx;
   Tc__Pprof__Location location = TC__PPROF__LOCATION__INIT;
@@ -114,18 +113,56 @@ void tc_pprof_add_location(tc_pprof *pprof, uint32_t mapping, const tc_pprof_lin
     line->function_id = need_function(pprof, &lines[index]);
     line->line = lines[index].number;
   }
-  location.mapping_id = need_mapping(pprof, mapping);
+  location.mapping_id = need_mapping(pprof, frame ? frame->mapping : 0);
   location.n_line = count;
   location.line = pprof->line_pointers.items;
   PUT_ITEM(pprof, location, (Tc__Pprof__Location *[]){&location}, count * max_line_bytes);
 }
 
-void tc_pprof_add_sample(tc_pprof *pprof, const uint32_t *locations, uint32_t depth, const uint64_t *values) {
-  const size_t max_id_bytes = 5;
+enum { MAX_LABELS = 4 };
+
+// Returns how many it has made. A name that is unknown gives none.
+static size_t make_labels(pprof_file *pprof, const tc_sample_owner *owner, Tc__Pprof__Label labels[MAX_LABELS]) {
+  const struct {
+    const char *key;
+    uint32_t text;
+    int64_t number;
+  } parts[MAX_LABELS] = {
+      {"process", owner->process_name}, {"pid", 0, owner->pid}, {"thread", owner->thread_name}, {"tid", 0, owner->tid}};
+  size_t count = 0;
+  for (size_t index = 0; index < MAX_LABELS; index++) {
+    if (!parts[index].text && !parts[index].number) continue;
+    Tc__Pprof__Label *label = &labels[count++];
+    *label = (Tc__Pprof__Label)TC__PPROF__LABEL__INIT;
+    label->key = need_text(pprof, tc_str_of(parts[index].key));
+    label->str = need_string(pprof, parts[index].text);
+    label->num = parts[index].number;
+  }
+  return count;
+}
+
+static void add_sample(tc_profile_writer *writer, const tc_profile_sample *given) {
+  const size_t max_id_bytes = 5, max_label_bytes = 20;
+  pprof_file *pprof = (pprof_file *)writer;
   Tc__Pprof__Sample sample = TC__PPROF__SAMPLE__INIT;
-  sample.n_location_id = depth;
-  sample.location_id = (uint32_t *)locations;
+  sample.n_location_id = given->locations.depth;
+  sample.location_id = (uint32_t *)given->locations.ids;
   sample.n_value = pprof->value_count;
-  sample.value = (int64_t *)values;
-  PUT_ITEM(pprof, sample, (Tc__Pprof__Sample *[]){&sample}, depth * max_id_bytes);
+  sample.value = (int64_t *)given->values;
+  Tc__Pprof__Label labels[MAX_LABELS];
+  sample.n_label = given->owner ? make_labels(pprof, given->owner, labels) : 0;
+  sample.label = (Tc__Pprof__Label *[MAX_LABELS]){&labels[0], &labels[1], &labels[2], &labels[3]};
+  PUT_ITEM(pprof, sample, (Tc__Pprof__Sample *[]){&sample},
+           sample.n_location_id * max_id_bytes + sample.n_label * max_label_bytes);
+}
+
+tc_profile_writer *tc_pprof_create(const tc_stacks *stacks, tc_buf *out) {
+  pprof_file *pprof = TC_NEW(out->ctx, pprof_file);
+  if (!pprof) return NULL;
+  *pprof = (pprof_file){{add_location, start, add_sample, .extension = ".pb"},
+                        stacks,
+                        stacks->catalog,
+                        out,
+                        .text = tc_buf_make(out->ctx)};
+  return &pprof->writer;
 }

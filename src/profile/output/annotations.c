@@ -1,4 +1,4 @@
-#include "profile/pprof/annotations.h"
+#include "profile/output/annotations.h"
 
 #include "profile/text.h"
 
