@@ -2,7 +2,7 @@
 
 # What runs while a trace is loaded.
 IMPORT_SOURCES := $(call files_in,$(addprefix src/,base wire job timeline input pipeline engine),*.c) \
-  $(call files_in,src/profile,heap_dumps.c) $(call files_in,src/profile,stacks.c)
+  $(call files_in,src/profile,heap_dumps.c) $(call files_in,src/profile,stacks.c) src/profile/cpu_samples.c
 build/generated/anomalies.c: tools/list-anomalies.js $(IMPORT_SOURCES)
 	@mkdir -p $(@D)
 	@node $^ >$@

@@ -7,11 +7,11 @@ GENERATED := build/generated/schemas.c $(PROTOBUF_C)
 build/generated/schemas.c: tools/generate-tables.js tools/trace-schema.js $(wildcard protos/trace/*.proto) | $(PACKAGES)
 	node tools/generate-tables.js $(@D)
 
-# info names the kinds of packet without the full schema, which is too big for the worker.
-build/generated/packet_names.h: tools/generate-packet-names.js $(wildcard protos/trace/*.proto) | $(PACKAGES)
+# Counters are named without the full schema, which is too big for the worker.
+build/generated/enum_names.h: tools/generate-enum-names.js $(wildcard protos/trace/*.proto) | $(PACKAGES)
 	@mkdir -p $(@D)
 	@node $< >$@
-build/generated/schemas.c: build/generated/packet_names.h
+build/generated/schemas.c: build/generated/enum_names.h
 
 build/generated/%.pb-c.c: protos/%.proto | $(PROTOC_READY)
 	@mkdir -p $(@D)

@@ -41,4 +41,5 @@ COLD := cache/cjson-% cache/protobuf-c-% cache/zlib-1.3.1/deflate.o cache/zlib-1
   $(addprefix src/input/perfetto/,annexes.o system.o timed.o descriptions.o memory_dumps.o process_tree.o)
 COLD += src/timeline/cut/clip.o src/timeline/verbatim.o src/pipeline/around.o
 COLD += $(addprefix src/output/pftrace/,file.o descriptors.o ftrace.o)
+COLD += src/input/perfetto/unconverted.o src/input/perfetto/data/% src/input/readings.o src/timeline/owners.o
 $(addprefix build/wasm/,$(COLD)): FOR_SIZE := -Oz

@@ -22,6 +22,8 @@ import {traceInfoOf} from '../core/trace-info.js';
  * @property {{name: string, count: number, bytes: number}[]} categories Those of track events and JSON events.
  * @property {{kind: string, count: number, bytes: number}[]} sizes What takes up `contentBytes`: kinds of packet, or
  *   the top-level members of JSON.
+ * @property {{kind: string, count: number, convertedTo?: string[], noEvents?: string}[]} packets Each kind of packet,
+ *   with the outputs that hold its events (`json`, `systrace`, `sql`, `profile`, or none), or else why it has no events.
  * @property {{bucketNs: number, counts: number[]}} activity Events in at most 256 equal spans of time. The first span
  *   starts at the first event, which is also where `from` and `to` count from.
  * @property {{kind: string, pid: number, process: string, heap?: string, timestampNs: string}[]} profiles

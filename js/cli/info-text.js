@@ -40,6 +40,27 @@ function table(title, rows) {
   return ['', title, ...lines.map((cells) => `  ${cells.join('  ')}`), ...more];
 }
 
+/** The kinds of packet, by what becomes of them. @param {TraceInfo['packets']} packets */
+function packetTables(packets) {
+  const converted = packets.filter(({convertedTo}) => convertedTo?.length);
+  const unconverted = packets.filter(({convertedTo}) => convertedTo?.length === 0);
+  const eventless = packets.filter(({noEvents}) => noEvents);
+  return [
+    ...table(
+      'Packets that are converted',
+      converted.map((kind) => [count(kind.count), `${kind.kind} (${kind.convertedTo?.join(', ')})`]),
+    ),
+    ...table(
+      'Packets that are not converted',
+      unconverted.map((kind) => [count(kind.count), kind.kind]),
+    ),
+    ...table(
+      'Packets without events',
+      eventless.map((kind) => [count(kind.count), kind.kind]),
+    ),
+  ];
+}
+
 /** @param {string} title @param {string[]} items */
 const list = (title, items) => (items.length ? ['', title, ...items.map((item) => `  ${item}`)] : []);
 
@@ -68,6 +89,7 @@ export function infoText(info, {verbose}) {
       'What takes up the bytes',
       info.sizes.map(({kind, bytes}) => [share(bytes), size(bytes), kind]),
     ),
+    ...packetTables(info.packets),
     ...table(
       `Events: ${count(info.eventCount)}`,
       info.events.map((kind) => [count(kind.count), size(kind.bytes), `${kind.source} ${kind.kind}`]),

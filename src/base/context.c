@@ -91,6 +91,13 @@ void tc_explain(tc_ctx *ctx, const tc_anomaly *anomaly, const char *format, ...)
   va_end(args);
 }
 
+void tc_count_as_told(tc_ctx *ctx, const tc_anomaly *anomaly, uint64_t count) {
+  tc_anomaly_count *tally = ctx->is_muted ? NULL : tally_of(ctx, anomaly);
+  if (!tally) return;
+  tally->count += count;
+  if (tally->told) tally->told += count;
+}
+
 static void link_allocation(tc_ctx *ctx, tc_allocation *allocation) {
   *allocation = (tc_allocation){.next = ctx->allocations};
   if (ctx->allocations) ctx->allocations->previous = allocation;

@@ -89,6 +89,8 @@ static inline bool tc_failed(const tc_ctx *ctx) { return ctx->status != TC_OK; }
 __attribute__((format(printf, 3, 4))) void tc_tell(tc_ctx *ctx, const tc_anomaly *anomaly, const char *format, ...);
 // A sentence about an anomaly that is counted elsewhere, such as where it first occurred.
 __attribute__((format(printf, 3, 4))) void tc_explain(tc_ctx *ctx, const tc_anomaly *anomaly, const char *format, ...);
+// Counts further ones that the sentence told of this anomaly covers too, so that they get no line of their own.
+void tc_count_as_told(tc_ctx *ctx, const tc_anomaly *anomaly, uint64_t count);
 // Tells of a loss that has no counter. Use tc_tell instead, since programs know a warning by its counter.
 #define tc_warn(ctx, ...) tc_explain(ctx, &TC_DAMAGED, __VA_ARGS__)
 void tc_count_many(tc_ctx *ctx, const tc_anomaly *anomaly, uint64_t count);

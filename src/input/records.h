@@ -12,7 +12,7 @@ typedef enum {
   TC_RECORD_TEXT_LINE,       // Systrace input: see input/text/records.h
   TC_RECORD_NEED_PID,        // tc_bind_record
   TC_RECORD_BIND_TID,        // tc_bind_record
-  TC_RECORD_PAYLOAD,         // A varint with its kind of packet, and the message: see input/perfetto/kinds.h
+  TC_RECORD_PAYLOAD,         // In either lane. A varint with its kind of packet, and bytes: see input/perfetto/kinds.h
   TC_RECORD_DESCRIPTOR,      // tc_descriptor_record and a TrackDescriptor
   TC_RECORD_TRACK_USE,       // tc_descriptor_record
   TC_RECORD_NAME,            // tc_name_record

@@ -51,6 +51,7 @@ tc_driver *tc_driver_create(tc_env *env, const tc_driver_setup *setup) {
   if (!trace)
     trace = tc_trace_create(env->ctx, (uint64_t)tc_option_size(&env->options, "memory", TC_DEFAULT_MEMORY_BYTES));
   if (!self || !trace) return NULL;
+  trace->output = setup->consumer->output;
   *self = (tc_driver){.env = env,
                       .consumer = setup->consumer,
                       .setup = {trace, setup->out, &self->selection, setup->context},

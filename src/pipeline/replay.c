@@ -1,6 +1,7 @@
 #include "pipeline/replay.h"
 
 #include "input/json/interpreter.h"
+#include "input/kernel/derive.h"
 #include "input/perfetto/descriptions.h"
 #include "input/perfetto/kinds.h"
 #include "input/perfetto/memory_dumps.h"
@@ -119,6 +120,7 @@ tc_step tc_replay_step(tc_replay *replay) {
     if (read_some(replay) || tc_failed(replay->trace->ctx)) return TC_STEP_BUSY;
     announce_reaching(replay);
     tc_memory_dumps_flush(replay->dumps);
+    tc_derive_finish(&replay->trackers);
     if (!replay->trace->has_identities) tc_settle_identities(&replay->trackers.threads);
     replay->stage = FINISHING_SLICES;
     return TC_STEP_BUSY;

@@ -65,6 +65,15 @@ void tc_cpu_samples_count(tc_cpu_samples *samples, const tc_cpu_sample *sample, 
   counts->items[*number - 1].weight += sample->weight;
 }
 
+void tc_count_lost_samples(tc_ctx *ctx, uint64_t kernel_records_lost, uint64_t sample_skipped_reason) {
+  tc_count_many(ctx, &KERNEL_LOSS, kernel_records_lost);
+  switch (sample_skipped_reason) {
+    case PB_PerfSample_SampleSkipReason_PROFILER_SKIP_READ_STAGE:
+    case PB_PerfSample_SampleSkipReason_PROFILER_SKIP_UNWIND_STAGE: tc_count(ctx, &NOT_UNWOUND); break;
+    case PB_PerfSample_SampleSkipReason_PROFILER_SKIP_UNWIND_ENQUEUE: tc_count(ctx, &OVERLOADED); break;
+  }
+}
+
 void tc_cpu_samples_add(tc_cpu_samples *samples, const tc_sequence *sequence, tc_str perf_sample, tc_time time) {
   tc_catalog *catalog = samples->stacks->catalog;
   uint64_t numbers[PB_PerfSample_producer_event] = {0};
@@ -77,7 +86,7 @@ void tc_cpu_samples_add(tc_cpu_samples *samples, const tc_sequence *sequence, tc
   uint64_t lost = numbers[PB_PerfSample_kernel_records_lost];
   if (lost) {
     if (!tc_catalog_concerns_kind(catalog, TC_PROFILE_PERF)) return;
-    tc_count_many(catalog->ctx, &KERNEL_LOSS, lost);
+    tc_count_lost_samples(catalog->ctx, lost, 0);
     if (numbers[PB_PerfSample_cpu] < TC_MAX_CPUS) samples->lost_by_cpu[numbers[PB_PerfSample_cpu]] += lost;
     return;
   }
@@ -88,11 +97,7 @@ void tc_cpu_samples_add(tc_cpu_samples *samples, const tc_sequence *sequence, tc
   if (stack) samples->take(samples->taker, &(tc_cpu_sample){TC_PROFILE_PERF, stack, pid, tid, time});
   if (!tc_catalog_concerns(catalog, TC_PROFILE_PERF, pid)) return;
   if (has_callstack && !stack) tc_count(catalog->ctx, &TC_UNRESOLVED_SAMPLE);
-  switch (numbers[PB_PerfSample_sample_skipped_reason]) {
-    case PB_PerfSample_SampleSkipReason_PROFILER_SKIP_READ_STAGE:
-    case PB_PerfSample_SampleSkipReason_PROFILER_SKIP_UNWIND_STAGE: tc_count(catalog->ctx, &NOT_UNWOUND); break;
-    case PB_PerfSample_SampleSkipReason_PROFILER_SKIP_UNWIND_ENQUEUE: tc_count(catalog->ctx, &OVERLOADED); break;
-  }
+  tc_count_lost_samples(catalog->ctx, 0, numbers[PB_PerfSample_sample_skipped_reason]);
 }
 
 void tc_cpu_samples_end(tc_cpu_samples *samples) {

@@ -40,6 +40,8 @@ tc_cpu_samples *tc_cpu_samples_create(tc_stacks *stacks);
 // From now on, perf samples go to `take` and are not counted.
 void tc_cpu_samples_divert(tc_cpu_samples *samples, tc_cpu_sample_taker *take, void *self);
 void tc_cpu_samples_add(tc_cpu_samples *samples, const tc_sequence *sequence, tc_str perf_sample, tc_time time);
+// Counts what two fields of a PerfSample say was lost.
+void tc_count_lost_samples(tc_ctx *ctx, uint64_t kernel_records_lost, uint64_t sample_skipped_reason);
 // Warns of what the kernel lost.
 void tc_cpu_samples_end(tc_cpu_samples *samples);
 

@@ -15,6 +15,7 @@ tc_profiles *tc_profiles_create(tc_env *env, const tc_profile_filter *filter, tc
   profiles->stacks.catalog = &profiles->catalog;
   profiles->changes = tc_change_log_make(ctx);
   profiles->sequences = sequences;
+  profiles->unconverted.output = filter && filter->kind != TC_PROFILE_NONE ? TC_OUTPUT_PPROF : TC_OUTPUT_ANY;
   profiles->heap_dumps = tc_heap_dumps_create(&profiles->stacks, sequences->clocks, &profiles->changes);
   profiles->cpu_samples = tc_cpu_samples_create(&profiles->stacks);
   profiles->java_heaps = tc_java_heaps_create(&profiles->catalog, &profiles->class_frames);
@@ -25,6 +26,7 @@ static void read_payloads(tc_profiles *profiles, const tc_packet *packet, tc_seq
   for (uint32_t index = 0; sequence && index < packet->payload_count; index++) {
     const tc_payload *payload = &packet->payloads[index];
     profiles->payload_bytes += payload->bytes.size;
+    tc_unconverted_add(&profiles->unconverted, payload->number);
     switch (payload->number) {
       case PB_TracePacket_profile_packet: tc_heap_dumps_add(profiles->heap_dumps, sequence, payload->bytes); break;
       case PB_TracePacket_perf_sample: tc_cpu_samples_add(profiles->cpu_samples, sequence, payload->bytes, time); break;
@@ -43,6 +45,7 @@ static void read_packet(tc_profiles *profiles, const tc_packet *packet, bool is_
 
 static void end_input(tc_profiles *profiles) {
   profiles->has_input_ended = true;
+  tc_unconverted_report(&profiles->unconverted, profiles->env->ctx);
   tc_heap_dumps_end(profiles->heap_dumps);
   tc_cpu_samples_end(profiles->cpu_samples);
   tc_java_heaps_end(profiles->java_heaps);

@@ -2,6 +2,7 @@
 // stacks and the objects of open graphs.
 #pragma once
 
+#include "input/perfetto/unconverted.h"
 #include "profile/cpu_samples.h"
 #include "profile/heap_dumps.h"
 #include "profile/java_heaps.h"
@@ -25,6 +26,7 @@ typedef struct {
   tc_java_heaps *java_heaps;
   uint64_t payload_bytes;
   bool has_input_ended, is_finished;
+  tc_unconverted unconverted;
 } tc_profiles;
 
 // Without a filter, profiles are only listed. The watcher may be NULL; it must leave the memos of TC_PROFILE_TABLES

@@ -9,9 +9,10 @@
 typedef enum {
   // A slice on a CPU for each run of a thread. Not in the first replay, when the threads' names are not final.
   TC_DERIVE_RUNS = 1 << 0,
-  TC_DERIVE_CPU_FREQUENCY = 1 << 1,
-  // All other samples.
-  TC_DERIVE_COUNTERS = 1 << 2,
+  TC_DERIVE_COUNTERS = 1 << 1,
+  // Binder calls, interrupts and the like.
+  TC_DERIVE_SLICES = 1 << 2,
+  TC_DERIVE_STATES = 1 << 3,
 } tc_derivation;
 
 // What a replay derives besides the events that were recorded. What nobody wants is not worked out.
@@ -22,6 +23,8 @@ typedef struct {
   uint32_t derived;
   // Unless NULL or `derived` is 0, this counts the kernel events that give none of the above.
   const tc_anomaly *underived;
+  // Takes the states of threads, past any cut. If it is zeroed they are slices.
+  tc_state_sink states;
   // The `meaning` of each kernel event.
   bool meanings;
   // Nothing of an event that has a verbatim text but that text. It then comes as a tc_json_only_event.
@@ -84,4 +87,6 @@ typedef struct {
   void *(*create)(const tc_consumer_setup *setup);
   // They end with one that is empty.
   const tc_part *parts;
+  // The kinds of packet that it cannot hold are named in a warning.
+  tc_output output;
 } tc_consumer;

@@ -40,6 +40,8 @@ typedef enum {
   TC_STEP_PAST,
   // A slice that is the state of its track, until the next one.
   TC_STATE,
+  // An instant that is a line of a log. Its name is the tag, and its args are `prio` and `msg`.
+  TC_LOG_ENTRY,
 } tc_variety;
 
 // What the recorder paired the begin and the end of a slice by, where its thread or track does not say.
@@ -107,6 +109,32 @@ typedef struct {
   bool shares_verbatim;
 } tc_sample;
 
+typedef enum { TC_NO_PHASE, TC_RUNNING, TC_RUNNABLE, TC_BLOCKED } tc_thread_phase;
+
+// A time in which a thread does one thing, as the scheduler sees it. Texts are ids in the trace's pool.
+typedef struct {
+  tc_thread_phase phase;
+  // The name is Running, or the kernel's letters.
+  uint32_t thread, name;
+  // Where it runs, and the thread that woke it. Each may be TC_NONE.
+  uint32_t cpu, waker;
+  // As for a slice; and that of the state in which the waker was running, or 0.
+  uint32_t handle, waker_handle;
+  int64_t start_ns;
+  // The rest is known only when it closes. An unknown end is given as the latest that it can be.
+  int64_t end_ns;
+  bool is_end_unknown, has_io_wait, io_wait;
+  uint32_t blocked_function;
+} tc_thread_state;
+
+// States open in time order. A blocked one closes only when its thread next runs, since the kernel says why it was
+// blocked after waking it.
+typedef struct {
+  void *self;
+  void (*open)(void *self, tc_thread_state *state);
+  void (*close)(void *self, const tc_thread_state *state);
+} tc_state_sink;
+
 // The slice at one end of an arrow.
 typedef struct {
   int64_t ts_ns;
@@ -124,7 +152,7 @@ typedef struct {
   bool is_in_verbatim;
   // How many flow events of such text it is the first link of.
   uint8_t flow_events;
-  // Counts from 1.
+  // Goes on from the trace's `arrow_count`.
   uint64_t number;
 } tc_arrow;
 

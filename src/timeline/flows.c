@@ -31,7 +31,6 @@ struct tc_flows {
   int64_t current_key;
   // Named flows are apart from the others, even if their keys should be equal.
   remembered slices[2];
-  uint64_t arrow_count;
 };
 
 tc_flows *tc_flows_create(tc_trace *trace, const tc_sink *sink) {
@@ -118,7 +117,7 @@ static void draw(tc_flows *flows, const remembered *known, const stored_point *p
   tc_arrow arrow = {.from = is_backwards ? point->slice : known->point.slice,
                     .to = is_backwards ? known->point.slice : point->slice,
                     .is_in_verbatim = point->is_in_verbatim || known->point.is_in_verbatim,
-                    .number = ++flows->arrow_count};
+                    .number = ++flows->trace->arrow_count};
   if (point->is_named && point->is_in_verbatim) arrow.flow_events = known->is_linked ? 1 : 2;
   arrow.name = tc_text_decode(flows->trace, &cursor).str;
   arrow.category = tc_text_decode(flows->trace, &cursor).str;

@@ -1,8 +1,11 @@
 #include "timeline/trace.h"
 
+#include "timeline/task_state.h"
+
 // The pool may take this part of the memory budget, but no less than the minimum. Chrome's traces of hundreds of MB
 // need about 2 MB.
 enum { POOL_SHARE_OF_BUDGET = 8, MIN_POOL_BYTES = 24 << 20 };
+enum { DEFAULT_PAGE_BYTES = 4096 };
 
 tc_trace *tc_trace_create(tc_ctx *ctx, uint64_t memory_bytes) {
   tc_trace *trace = TC_NEW(ctx, tc_trace);
@@ -11,8 +14,11 @@ tc_trace *tc_trace_create(tc_ctx *ctx, uint64_t memory_bytes) {
                       .spool = tc_spool_create(ctx, memory_bytes),
                       .pool_room = TC_MAX(memory_bytes / POOL_SHARE_OF_BUDGET, MIN_POOL_BYTES),
                       .kernel_version = TC_DEFAULT_KERNEL_VERSION,
+                      .page_bytes = DEFAULT_PAGE_BYTES,
                       .first_ns = INT64_MAX,
-                      .last_ns = INT64_MIN};
+                      .last_ns = INT64_MIN,
+                      .first_data_ns = INT64_MAX,
+                      .last_data_ns = INT64_MIN};
   for (int lane = 0; lane < TC_LANE_COUNT; lane++) trace->lanes[lane] = tc_store_create(trace->spool);
   trace->waiting = tc_store_create(trace->spool);
   trace->flow_points = tc_store_create(trace->spool);
@@ -29,32 +35,28 @@ uint32_t tc_trace_add_track(tc_trace *trace, tc_track_kind kind) {
   return TC_VEC_PUSH(trace->ctx, &trace->tracks, track) ? trace->tracks.count - 1 : TC_NONE;
 }
 
-// A new track has `name` and `process`. Two tracks are the same if their groups, kinds and keys are.
-static uint32_t keyed_track(tc_trace *trace, tc_track_group group, tc_track_kind kind, uint64_t key, uint32_t name,
-                            uint32_t process) {
-  uint32_t *entry = tc_map_entry(trace->ctx, &trace->track_by_key, key, (uint64_t)group << 8 | kind);
+uint32_t tc_trace_named_track(tc_trace *trace, tc_track_group group, tc_track_kind kind, uint32_t process,
+                              tc_str name) {
+  uint32_t name_id = tc_trace_intern(trace, name);
+  uint32_t *entry =
+      tc_map_entry(trace->ctx, &trace->track_by_key, (uint64_t)process << 32 | name_id, (uint64_t)group << 8 | kind);
   if (!entry) return TC_NONE;
   if (*entry) return *entry;
   uint32_t index = tc_trace_add_track(trace, kind);
   if (index == TC_NONE) return TC_NONE;
-  trace->tracks.items[index].name = name;
+  trace->tracks.items[index].name = name_id;
   trace->tracks.items[index].process = process;
   return *entry = index;
 }
 
-uint32_t tc_trace_named_track(tc_trace *trace, tc_track_group group, tc_track_kind kind, uint32_t process,
-                              tc_str name) {
-  uint32_t name_id = tc_trace_intern(trace, name);
-  return keyed_track(trace, group, kind, (uint64_t)process << 32 | name_id, name_id, process);
-}
-
-uint32_t tc_trace_hardware_track(tc_trace *trace, tc_hardware_counter counter, uint32_t number) {
-  uint32_t index =
-      keyed_track(trace, TC_GROUP_HARDWARE, TC_TRACK_COUNTER, (uint64_t)counter << 32 | number, 0, TC_NONE);
-  if (index == TC_NONE) return TC_NONE;
-  trace->tracks.items[index].hardware = counter;
-  trace->tracks.items[index].hardware_number = number;
-  return index;
+uint32_t tc_task_state_name(tc_trace *trace, uint16_t state) {
+  size_t slot = state % TC_COUNT_OF(trace->state_names);
+  if (trace->state_names[slot].name && trace->state_names[slot].state == state) return trace->state_names[slot].name;
+  uint8_t letters[TC_MAX_TASK_STATE_BYTES], *end = tc_print_task_state(letters, state, trace->kernel_version);
+  // Only the kernel's text has a bar between two letters.
+  if (end == letters + 3 && letters[1] == '|') letters[1] = *--end;
+  trace->state_names[slot].state = state;
+  return trace->state_names[slot].name = tc_trace_intern(trace, tc_str_between(letters, end));
 }
 
 bool tc_trace_need_ftrace_schema(tc_trace *trace) {

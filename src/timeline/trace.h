@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/pool.h"
 #include "timeline/events.h"
+#include "timeline/outputs.h"
 #include "timeline/store/store.h"
 #include "wire/encode.h"
 #include "wire/schema.h"
@@ -12,7 +13,7 @@
 typedef enum {
   // Kernel events, and all that bears on threads and processes.
   TC_LANE_SYSTEM,
-  // Track events and memory dumps.
+  // Track events, memory dumps, polled readings, frames and logs.
   TC_LANE_EVENTS,
   // Pieces of JSON text, all at time 0, that follow the events at the top level of the output: ,"key":value
   TC_LANE_DOCUMENT,
@@ -39,7 +40,15 @@ typedef struct {
 } tc_metadata_item;
 
 typedef struct {
+  uint32_t name;  // In the pool
+  bool is_debuggable, is_profileable_from_shell;
+  int64_t uid, version_code;
+} tc_package;
+
+typedef struct {
   tc_ctx *ctx;
+  // What it is being loaded for.
+  tc_output output;
   tc_spool *spool;
   tc_store *lanes[TC_LANE_COUNT];
   // Filled and emptied by each replay of the events lane.
@@ -49,9 +58,14 @@ typedef struct {
   uint64_t pool_room;
   TC_VEC(tc_track) tracks;
   // For tracks that interpreters make, so that each replay finds the same ones.
-  tc_map track_by_key;
+  tc_map track_by_key, track_by_pattern;
   // As at the end of the trace, once a replay of the system lane has finished.
   tc_identities identities;
+  // See timeline/owners.h.
+  tc_map owner_index;
+  // Android's, and a flag for the name of each.
+  TC_VEC(tc_package) packages;
+  tc_map listed_packages;
 
   // NULL until needed. The second includes the trace's own extensions.
   tc_schema *ftrace_schema, *event_schema;
@@ -70,15 +84,28 @@ typedef struct {
   int64_t ftrace_start_ns, ftrace_settled_ns;
   // major * 1000 + minor
   uint32_t kernel_version;
+  uint32_t page_bytes;
+  // A cache for tc_task_state_name, and the pool's id of "Running". A name of 0 is none yet.
+  struct {
+    uint32_t state, name;
+  } state_names[61];
+  uint32_t running_name;
   // These two are set by the first replay of the system lane, which also adds its events to the span.
   bool has_identities, has_kernel_events;
   // Track events that the loader was not asked to keep.
   uint64_t unstored_events;
   // The span of the events, without descriptors and the like. INT64_MAX and INT64_MIN if there are none.
   int64_t first_ns, last_ns;
+  // The same for polled readings, frames and logs. A log goes back to long before the recording, so they make the span
+  // above only in a trace that has nothing else.
+  int64_t first_data_ns, last_data_ns;
   // What replays have met so far: the latest end of a slice, and a bit for each CPU that has switched tasks.
   int64_t last_slice_end_ns;
   uint8_t scheduled_cpus[TC_MAX_CPUS / 8];
+  // Whether any CPU has had a run or a track.
+  bool has_cpu_rows;
+  // The arrows of all lanes. A consumer that is run twice starts it again.
+  uint64_t arrow_count;
 
   tc_kept_text kept_text;
 
@@ -92,12 +119,11 @@ tc_trace *tc_trace_create(tc_ctx *ctx, uint64_t memory_bytes);
 // The index of a new track that belongs to nothing, or TC_NONE when the job has failed.
 uint32_t tc_trace_add_track(tc_trace *trace, tc_track_kind kind);
 // Keeps apart the tracks that different interpreters name.
-typedef enum { TC_GROUP_MARKER_NAME, TC_GROUP_MARKER_TRACK, TC_GROUP_JSON, TC_GROUP_HARDWARE } tc_track_group;
+// The last is the first of several.
+typedef enum { TC_GROUP_MARKER_NAME, TC_GROUP_MARKER_TRACK, TC_GROUP_JSON, TC_GROUP_PATTERNS } tc_track_group;
 
 // The track of this kind, name and process (or TC_NONE), made if it is new.
 uint32_t tc_trace_named_track(tc_trace *trace, tc_track_group group, tc_track_kind kind, uint32_t process, tc_str name);
-// The same for a counter of the CPU or GPU with this number.
-uint32_t tc_trace_hardware_track(tc_trace *trace, tc_hardware_counter counter, uint32_t number);
 
 // The place of an event on a thread, or else in a process. Each may be TC_NONE.
 TC_INLINE tc_place tc_place_of(const tc_trace *trace, uint32_t track, uint32_t thread, uint32_t process) {
@@ -128,6 +154,14 @@ TC_INLINE void tc_trace_note_time(tc_trace *trace, int64_t ts_ns) {
   trace->first_ns = TC_MIN(trace->first_ns, ts_ns);
   trace->last_ns = TC_MAX(trace->last_ns, ts_ns);
 }
+
+static inline void tc_trace_note_data_time(tc_trace *trace, int64_t ts_ns) {
+  trace->first_data_ns = TC_MIN(trace->first_data_ns, ts_ns);
+  trace->last_data_ns = TC_MAX(trace->last_data_ns, ts_ns);
+}
+
+// The pool's id of the letters for the state that a task leaves the CPU in, such as S or DK.
+uint32_t tc_task_state_name(tc_trace *trace, uint16_t state);
 
 // A text in a record is a varint: its id shifted left, or its size shifted left with the low bit set, and its bytes.
 TC_INLINE size_t tc_text_room(tc_text text) { return TC_MAX_VARINT_BYTES + (text.id ? 0 : text.str.size); }

@@ -12,15 +12,24 @@ typedef enum {
   TC_TRACK_STATE,
 } tc_track_kind;
 
-// The counters that each CPU or GPU has one of.
-typedef enum { TC_NOT_HARDWARE, TC_CPU_FREQUENCY, TC_CPU_IDLE, TC_GPU_FREQUENCY } tc_hardware_counter;
+typedef enum { TC_NOT_HARDWARE, TC_CPU, TC_GPU } tc_hardware;
+
+// The types of the frame timeline's tracks.
+#define TC_EXPECTED_FRAMES_TYPE "android_expected_frame_timeline"
+#define TC_ACTUAL_FRAMES_TYPE "android_actual_frame_timeline"
 
 typedef struct {
   tc_track_kind kind;
   // Ids in the trace's pool.
   uint32_t name, categories, unit, description;
-  // Such a track has no name, but the number of its CPU or GPU.
-  tc_hardware_counter hardware;
+  // Unless 0, the name for a format that cannot say which CPU or GPU a track is of.
+  uint32_t title;
+  // Of a track that timeline/patterns.h has made, and else NULL: what kind of data it holds, in Perfetto's word.
+  const char *type;
+  // It holds what belongs to its thread's process, which was not known when it was made.
+  bool awaits_process;
+  // The CPU or GPU that it is of.
+  tc_hardware hardware;
   uint32_t hardware_number;
   // Each may be TC_NONE. Several tracks of kind THREAD may stand for one thread.
   uint32_t parent, thread, process;

@@ -5,6 +5,14 @@
 #include "timeline/flows.h"
 #include "timeline/threads.h"
 
+// The subkeys of `memos`.
+enum { TC_MEMO_MEMORY_OWNER, TC_MEMO_LATEST_FRAME, TC_MEMO_REPEATED_FRAME };
+
+typedef struct {
+  // The second is kept from the thread's waking until it runs.
+  tc_thread_state present, woken_from;
+} tc_thread_states;
+
 typedef struct {
   tc_trace *trace;
   tc_sink sink;
@@ -13,6 +21,12 @@ typedef struct {
   tc_tracker threads;
   tc_slices slices;
   tc_flows *flows;
+  // By thread: see timeline/states.h.
+  TC_VEC(tc_thread_states) states;
+  // NULL until needed: see input/kernel/binder.h.
+  struct tc_binder *binder;
+  // For any interpreter that has a number to remember during the replay.
+  tc_map memos;
   // For any interpreter, during one record.
   tc_buf scratch, args;
   // What a kernel event's `driver_marker` lies in.

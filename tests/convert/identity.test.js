@@ -14,8 +14,8 @@ const probe = (time, tid) => marker(time, tid, 'probe');
 const CLONE_THREAD = 0x10000;
 
 /** The emitters of the probes alone. */
-async function probed(packets) {
-  const {emitters, bodies} = await toSystrace(packets);
+async function probed(packets, counters) {
+  const {emitters, bodies} = await toSystrace(packets, {counters});
   return emitters.filter((_, index) => bodies[index] === 'probe');
 }
 
@@ -144,13 +144,16 @@ test('packets of other kinds bind threads and processes', async () => {
     75: 0,
   };
   assert.deepEqual(
-    await probed([
-      packets,
-      bundle(
-        0,
-        Object.keys(tgids).map((tid) => probe(3, tid)),
-      ),
-    ]),
+    await probed(
+      [
+        packets,
+        bundle(
+          0,
+          Object.keys(tgids).map((tid) => probe(3, tid)),
+        ),
+      ],
+      {not_converted: 8},
+    ),
     Object.entries(tgids).map(([tid, tgid]) => `<unknown>-${tid} (${tgid || '-----'})`),
   );
 });

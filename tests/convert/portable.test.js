@@ -152,13 +152,15 @@ test('scheduling and frequency are tracks, and there is no kernel text', async (
       ]),
       bundle(0, [
         kernelEvent(4, 0, {cpu_frequency: {cpu_id: 2, state: 300000}}),
-        kernelEvent(4, 0, {irq_handler_exit: {}}),
+        kernelEvent(4, 0, {sched_process_exit: {}}),
       ]),
     ],
     {not_portable: 1},
   );
   assert.deepEqual(
-    events.map(({ph, name, tid, ts, dur, args}) => [ph, name, tid, ts, dur, args]),
+    events
+      .filter(({cat}) => cat !== 'thread_state')
+      .map(({ph, name, tid, ts, dur, args}) => [ph, name, tid, ts, dur, args]),
     [
       ['B', 'worker', 2, 1, undefined, {tid: 11, pid: 10, prio: 120}],
       ['E', 'worker', 2, 3, undefined, {tid: 11, pid: 10, prio: 120}],
@@ -166,7 +168,7 @@ test('scheduling and frequency are tracks, and there is no kernel text', async (
       ['B', 'last', 2, 5, undefined, {tid: 12, prio: 0}],
     ],
   );
-  const {pid} = events[0];
+  const {pid} = events.find(({ph}) => ph === 'B');
   assert.deepEqual(
     names.filter((name) => name.startsWith(`${pid}/`)),
     [`${pid}/0 process_name=CPUs`, `${pid}/2 thread_name=CPU 2`],

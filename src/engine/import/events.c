@@ -1,14 +1,17 @@
 #include "engine/import/events.h"
 
 #include "base/limits.h"
+#include "engine/import/arg_cells.h"
+#include "engine/import/frames.h"
 #include "engine/import/tracks.h"
 #include "fields.h"
-#include "timeline/task_state.h"
 
 static const tc_anomaly MISSED_SWITCH = {"sched_switch_missed",
                                          "runs of a thread whose closing switch is missing, left without an end"};
+static const tc_anomaly ONLY_JSON = {"not_sql", "events that only JSON can hold, such as object snapshots, left out",
+                                     TC_CAVEAT};
 
-enum { CACHED_STATES = 1 << 13, CACHED_EVENT_NAMES = 1 << 10 };
+enum { CACHED_EVENT_NAMES = 1 << 10 };
 
 // A slice's handle is its row plus 1, so that 0 is none. The same goes for the rows here.
 typedef struct {
@@ -18,20 +21,8 @@ typedef struct {
   uint32_t running_row[TC_MAX_CPUS];
   int32_t running_pid[TC_MAX_CPUS];
   // Ids in the pool, or 0.
-  uint32_t state_names[CACHED_STATES];
   uint32_t event_names[CACHED_EVENT_NAMES];
 } table_sink;
-
-static int64_t state_name(table_sink *self, uint16_t state) {
-  if (state < CACHED_STATES && self->state_names[state]) return self->state_names[state];
-  uint8_t letters[TC_MAX_TASK_STATE_BYTES],
-      *end = tc_print_task_state(letters, state, self->writer->trace->kernel_version);
-  // The tables have no bar between two letters.
-  if (end == letters + 3 && letters[1] == '|') letters[1] = *--end;
-  int64_t cell = tc_text_cell(self->tables, tc_str_between(letters, end));
-  if (state < CACHED_STATES) self->state_names[state] = (uint32_t)cell;
-  return cell;
-}
 
 static void add_switch(table_sink *self, const tc_kernel_event *event) {
   tc_tables *tables = self->tables;
@@ -43,7 +34,7 @@ static void add_switch(table_sink *self, const tc_kernel_event *event) {
   } else if (*running) {
     TC_SET_CELL(tables, sched, dur, *running - 1,
                 tc_wrapping_sub(event->ts_ns, TC_GET_CELL(tables, sched, ts, *running - 1)));
-    TC_SET_CELL(tables, sched, end_state, *running - 1, state_name(self, event->prev_state));
+    TC_SET_CELL(tables, sched, end_state, *running - 1, tc_task_state_name(self->writer->trace, event->prev_state));
   }
   self->running_pid[event->cpu] = event->next_pid;
   *running = 1 + TC_ADD_ROW(tables, sched, event->ts_ns, -1, event->cpu, tc_index_cell(event->next_thread), TC_NULL,
@@ -81,10 +72,34 @@ static void on_kernel_event(void *state, const tc_kernel_event *event) {
 
 static int64_t row_cell(uint32_t handle) { return handle ? (int64_t)handle - 1 : TC_NULL; }
 
+static void add_log_entry(table_sink *self, const tc_slice *entry) {
+  int64_t cells[2];
+  tc_cells_of_args(self->writer, entry->args, (const char *const[]){"prio", "msg", NULL}, cells);
+  TC_ADD_ROW(self->tables, android_logs, entry->start.ts_ns, entry->place.thread, cells[0],
+             tc_text_cell(self->tables, entry->name.str), cells[1]);
+}
+
+// Only a kernel without switches gives its runs as slices. The handle of one is its row of `sched`, plus 1.
+static uint32_t begin_run(table_sink *self, const tc_slice *run) {
+  int64_t priority;
+  tc_cells_of_args(self->writer, run->args, (const char *const[]){"prio", NULL}, &priority);
+  return 1 +
+         TC_ADD_ROW(self->tables, sched, run->start.ts_ns, -1, run->place.cpu, run->place.author, TC_NULL, priority);
+}
+
+static void end_run(table_sink *self, const tc_slice *run, const tc_slice_end *end) {
+  int64_t end_state;
+  tc_cells_of_args(self->writer, end->args, (const char *const[]){"end_state", NULL}, &end_state);
+  TC_SET_CELL(self->tables, sched, dur, run->handle - 1, end->at.ts_ns - run->start.ts_ns);
+  TC_SET_CELL(self->tables, sched, end_state, run->handle - 1, end_state);
+}
+
 static void add_slice(table_sink *self, tc_slice *slice, int64_t dur) {
   tc_table_writer *writer = self->writer;
   tc_writer_note_time(writer, slice->start.ts_ns);
-  if (slice->variety == TC_STATE) return;
+  if (slice->variety == TC_LOG_ENTRY) add_log_entry(self, slice);
+  if (slice->row == TC_ON_CPU) slice->handle = begin_run(self, slice);
+  if (slice->variety == TC_STATE || slice->variety == TC_LOG_ENTRY || slice->row == TC_ON_CPU) return;
   int64_t name = tc_writer_name(writer, slice->name);
   int64_t category = tc_writer_name(writer, slice->category);
   int64_t track = tc_track_of_slice(writer->tracks, slice, name);
@@ -93,6 +108,7 @@ static void add_slice(table_sink *self, tc_slice *slice, int64_t dur) {
   slice->handle =
       1 + TC_ADD_ROW(self->tables, slice, slice->start.ts_ns, dur, track, category, name, slice->depth,
                      row_cell(slice->parent_handle), args, thread_ts, slice->start.has_thread_ns && !dur ? 0 : TC_NULL);
+  if (slice->row == TC_ON_TRACK) tc_frame_rows_add(writer, slice, slice->handle - 1);
 }
 
 static void on_begin(void *self, tc_slice *slice) { add_slice(self, slice, -1); }
@@ -103,7 +119,8 @@ static void on_end(void *state, const tc_slice *slice, const tc_slice_end *end) 
   tc_tables *tables = self->tables;
   if (end->is_missing) return;
   tc_writer_note_time(self->writer, end->at.ts_ns);
-  if (!slice->handle) return;
+  if (slice->row == TC_ON_CPU) end_run(self, slice, end);
+  if (!slice->handle || slice->row == TC_ON_CPU) return;
   uint32_t row = slice->handle - 1;
   TC_SET_CELL(tables, slice, dur, row, tc_wrapping_sub(end->at.ts_ns, slice->start.ts_ns));
   if (slice->start.has_thread_ns && end->at.has_thread_ns) {
@@ -117,12 +134,20 @@ static void on_end(void *state, const tc_slice *slice, const tc_slice_end *end) 
 static void on_sample(void *state, const tc_sample *sample) {
   tc_table_writer *writer = ((table_sink *)state)->writer;
   if (sample->is_unsettled) return;
-  tc_writer_add_sample(writer, sample->ts_ns, tc_track_of_counter(writer->tracks, sample->place.track), sample->value);
+  tc_writer_note_time(writer, sample->ts_ns);
+  int64_t track = tc_track_of_counter(writer->tracks, sample->place.track, TC_ROW_COUNT(writer->tables, counter));
+  TC_ADD_ROW(writer->tables, counter, sample->ts_ns, track, tc_real_cell(sample->value));
 }
 
 static void on_arrow(void *state, const tc_arrow *arrow) {
   if (!arrow->from.handle || !arrow->to.handle) return;
   TC_ADD_ROW(((table_sink *)state)->tables, flow, row_cell(arrow->from.handle), row_cell(arrow->to.handle), TC_NULL);
+}
+
+static void on_json_only(void *state, const tc_json_only_event *only) {
+  // Metadata is no event, and a memory dump has been counted as a packet.
+  if (only->event.start.ts_ns != TC_NO_TIME && !only->has_own_pid)
+    tc_count(((table_sink *)state)->tables->ctx, &ONLY_JSON);
 }
 
 tc_sink tc_table_sink_create(tc_table_writer *writer, bool keeps_ftrace_events) {
@@ -132,5 +157,5 @@ tc_sink tc_table_sink_create(tc_table_writer *writer, bool keeps_ftrace_events) 
     self->tables = writer->tables;
     self->keeps_ftrace_events = keeps_ftrace_events;
   }
-  return (tc_sink){self, on_kernel_event, on_begin, on_end, on_instant, on_sample, on_arrow};
+  return (tc_sink){self, on_kernel_event, on_begin, on_end, on_instant, on_sample, on_arrow, on_json_only};
 }

@@ -1,4 +1,4 @@
-// The writer that a replay calls: it fills sched, ftrace_event, slice, counter and flow.
+// The writer that a replay calls: it fills sched, ftrace_event, slice, android_logs, counter and flow.
 #pragma once
 
 #include "engine/import/writer.h"

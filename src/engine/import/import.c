@@ -1,7 +1,9 @@
 #include "engine/import/import.h"
 
 #include "engine/import/events.h"
+#include "engine/import/frames.h"
 #include "engine/import/packets.h"
+#include "engine/import/states.h"
 #include "engine/import/tracks.h"
 #include "engine/tables/time_order.h"
 #include "pipeline/driver.h"
@@ -16,8 +18,10 @@ struct tc_import {
   tc_time_order order;
 };
 
-static bool plan_lane(const tc_import *self, tc_replay_plan *plan, tc_lane lane) {
-  tc_wants wants = {.markers = true, .derived = TC_DERIVE_CPU_FREQUENCY | TC_DERIVE_COUNTERS};
+static bool plan_lane(tc_import *self, tc_replay_plan *plan, tc_lane lane) {
+  tc_wants wants = {.markers = true,
+                    .derived = TC_DERIVE_COUNTERS | TC_DERIVE_SLICES | TC_DERIVE_STATES,
+                    .states = tc_state_rows(&self->writer)};
   *plan = (tc_replay_plan){lane, self->sink, wants, .is_last_of_lane = true};
   return true;
 }
@@ -68,8 +72,11 @@ static bool put_in_order(tc_import *self, uint32_t piece, tc_time_order order) {
 static bool order_slices(void *state, uint32_t piece) {
   tc_import *self = state;
   tc_time_order order = {BY_TIME(slice),
-                         {REFERENCE(slice, parent_id), REFERENCE(flow, slice_out), REFERENCE(flow, slice_in)}};
-  return put_in_order(self, piece, order);
+                         {REFERENCE(slice, parent_id), REFERENCE(flow, slice_out), REFERENCE(flow, slice_in),
+                          REFERENCE(actual_frame_timeline_slice, id), REFERENCE(expected_frame_timeline_slice, id)}};
+  if (put_in_order(self, piece, order)) return true;
+  tc_frame_rows_finish(self->writer.tables);
+  return false;
 }
 
 static bool order_counters(void *state, uint32_t piece) {
@@ -80,6 +87,20 @@ static bool order_counters(void *state, uint32_t piece) {
 static bool order_allocations(void *state, uint32_t piece) {
   tc_import *self = state;
   return put_in_order(self, piece, (tc_time_order){BY_TIME(heap_profile_allocation)});
+}
+
+static bool order_samples(void *state, uint32_t piece) {
+  tc_import *self = state;
+  return put_in_order(self, piece, (tc_time_order){BY_TIME(perf_sample)});
+}
+
+static bool write_package(void *state, uint32_t index) {
+  const tc_table_writer *writer = &((tc_import *)state)->writer;
+  if (index == writer->trace->packages.count) return false;
+  const tc_package *package = &writer->trace->packages.items[index];
+  TC_ADD_ROW(writer->tables, package_list, package->name, package->uid, package->is_debuggable,
+             package->is_profileable_from_shell, package->version_code);
+  return true;
 }
 
 static bool write_summary(void *state, uint32_t piece) {
@@ -107,6 +128,8 @@ static const tc_part PARTS[] = {
     {order_slices, .has_big_pieces = true},
     {order_counters, .has_big_pieces = true},
     {order_allocations, .has_big_pieces = true},
+    {order_samples, .has_big_pieces = true},
+    {write_package},
     {write_summary},
     {0},
 };
@@ -114,7 +137,7 @@ static const tc_part PARTS[] = {
 static void *import_of(const tc_consumer_setup *setup) { return setup->context; }
 
 // Rows refer to threads by number, so they need not wait for the final names.
-static const tc_consumer TABLES = {.wants_events = true, .needs_identities = false, import_of, PARTS};
+static const tc_consumer TABLES = {.wants_events = true, .needs_identities = false, import_of, PARTS, TC_OUTPUT_SQL};
 
 tc_import *tc_import_create(tc_ctx *ctx, bool keeps_ftrace_events) {
   tc_import *self = TC_NEW(ctx, tc_import);

@@ -3,9 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/limits.h"
-#include "engine/import/heap.h"
-#include "engine/import/tracks.h"
+#include "engine/import/profiles.h"
 #include "fields.h"
 
 static const struct {
@@ -21,8 +19,7 @@ struct tc_packet_rows {
   tc_table_writer *writer;
   tc_stat_rows *stats;
   // NULL before the first packet.
-  tc_clocks *clocks;
-  tc_heap_rows *heap;
+  tc_profile_rows *profiles;
 };
 
 tc_packet_rows *tc_packet_rows_create(tc_table_writer *writer, tc_stat_rows *stats) {
@@ -74,38 +71,6 @@ static void read_service_event(tc_tables *tables, tc_str event, const tc_packet 
   }
 }
 
-static bool is_usable(tc_time time) { return time.state == TC_TIME_KNOWN && time.ns >= 0; }
-
-static void note_time(tc_packet_rows *self, tc_time time) {
-  if (is_usable(time)) tc_writer_note_time(self->writer, time.ns);
-}
-
-static void read_polled_frequencies(tc_packet_rows *self, tc_str sys_stats, int64_t ts_ns) {
-  uint32_t cpu = 0, gpu = 0;
-  TC_EACH_FIELD(field, sys_stats) {
-    bool is_cpu = field.number == PB_SysStats_cpufreq_khz;
-    if (!is_cpu && field.number != PB_SysStats_gpufreq_mhz) continue;
-    uint32_t *unit = is_cpu ? &cpu : &gpu;
-    tc_values values = tc_values_of(&field, TC_WIRE_VARINT);
-    for (uint64_t value; *unit < TC_MAX_CPUS && tc_values_next(&values, &value);) {
-      uint32_t track =
-          tc_trace_hardware_track(self->writer->trace, is_cpu ? TC_CPU_FREQUENCY : TC_GPU_FREQUENCY, (*unit)++);
-      if (track == TC_NONE) return;
-      tc_writer_add_sample(self->writer, ts_ns, tc_track_of_counter(self->writer->tracks, track),
-                           (double)value * (is_cpu ? 1 : 1000));
-    }
-  }
-}
-
-static void note_log_times(tc_packet_rows *self, tc_str log) {
-  uint32_t realtime = tc_clocks_find(self->clocks, PB_BuiltinClock_BUILTIN_CLOCK_REALTIME, 0);
-  TC_EACH_FIELD(field, log) {
-    if (field.number != PB_AndroidLogPacket_events || !realtime) continue;
-    uint64_t timestamp = tc_find_field(field.bytes, PB_AndroidLogPacket_LogEvent_timestamp).value;
-    note_time(self, tc_clocks_convert(self->clocks, realtime, (int64_t)timestamp));
-  }
-}
-
 static void read_payload(tc_packet_rows *self, const tc_packet *packet, const tc_payload *payload, tc_time time) {
   tc_tables *tables = self->writer->tables;
   tc_str bytes = payload->bytes;
@@ -119,32 +84,24 @@ static void read_payload(tc_packet_rows *self, const tc_packet *packet, const tc
       break;
     case PB_TracePacket_trace_stats: tc_stat_rows_read_trace_stats(self->stats, bytes); break;
     case PB_TracePacket_ftrace_stats: tc_stat_rows_read_ftrace_stats(self->stats, bytes); break;
-    case PB_TracePacket_android_log: note_log_times(self, bytes); break;
-    case PB_TracePacket_sys_stats:
-      if (is_usable(time)) read_polled_frequencies(self, bytes, time.ns);
-      note_time(self, time);
-      break;
-    case PB_TracePacket_perf_sample:
-      if (tc_find_field(bytes, PB_PerfSample_tid).number) note_time(self, time);
-      break;
-    case PB_TracePacket_process_stats:
-    case PB_TracePacket_battery:
-    case PB_TracePacket_gpu_mem_total_event:
     case PB_TracePacket_heap_graph:
-    case PB_TracePacket_smaps_packet: note_time(self, time); break;
+    case PB_TracePacket_smaps_packet:
+      if (time.state == TC_TIME_KNOWN && time.ns >= 0) tc_writer_note_time(self->writer, time.ns);
+      break;
     default: break;
   }
 }
 
 static void on_packet(void *state, tc_clocks *clocks, const tc_packet *packet, tc_time time) {
   tc_packet_rows *self = state;
-  if (!self->clocks) self->heap = tc_heap_rows_create(self->writer, clocks);
-  self->clocks = clocks;
-  if (self->heap) tc_heap_rows_read(self->heap, packet);
+  if (!self->profiles) self->profiles = tc_profile_rows_create(self->writer, clocks);
+  if (self->profiles) tc_profile_rows_read(self->profiles, packet, time);
   for (uint32_t index = 0; index < packet->payload_count; index++)
     read_payload(self, packet, &packet->payloads[index], time);
 }
 
 tc_packet_watcher tc_packet_rows_watcher(tc_packet_rows *self) { return (tc_packet_watcher){self, on_packet}; }
 
-bool tc_packet_rows_write_some(tc_packet_rows *self) { return self->heap && tc_heap_rows_write_some(self->heap); }
+bool tc_packet_rows_write_some(tc_packet_rows *self) {
+  return self->profiles && tc_profile_rows_write_some(self->profiles);
+}

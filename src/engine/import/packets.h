@@ -1,5 +1,5 @@
-// Reads what only the tables need from a Perfetto trace's packets: metadata, the recorder's figures, polled
-// frequencies, heap dumps, and the times of data that has no table but counts for the trace's bounds.
+// Reads what only the tables need from a Perfetto trace's packets: metadata, the recorder's figures,
+// profiles, and the times of data that has no table but counts for the trace's bounds.
 #pragma once
 
 #include "engine/import/stats.h"

@@ -1,5 +1,7 @@
 #include "engine/import/tracks.h"
 
+#include "timeline/patterns.h"
+
 // What a row stands for, and what its `subject` is.
 typedef enum {
   FOR_TRACK,    // One of the trace's
@@ -14,19 +16,17 @@ typedef struct {
   uint32_t name;
 } track_row;
 
-static const struct {
-  const char *name, *type, *unit;
-} HARDWARE[] = {
-    [TC_CPU_FREQUENCY] = {"cpufreq", "cpu_frequency", "kHz"},
-    [TC_CPU_IDLE] = {"cpuidle", "cpu_idle", ""},
-    [TC_GPU_FREQUENCY] = {"gpufreq", "gpu_frequency", "kHz"},
-};
+// A row of `counter` whose track is not known yet.
+typedef struct {
+  uint32_t row, track;
+} waiting_sample;
 
 struct tc_track_rows {
   tc_trace *trace;
   tc_tables *tables;
   TC_VEC(track_row) rows;
   tc_map number_by_key;
+  TC_VEC(waiting_sample) waiting;
 };
 
 tc_track_rows *tc_track_rows_create(tc_trace *trace, tc_tables *tables) {
@@ -67,7 +67,20 @@ uint32_t tc_track_of_slice(tc_track_rows *self, const tc_slice *slice, int64_t n
   return need_row(self, FOR_ASYNC, place->process, name == TC_NULL ? 0 : (uint32_t)name);
 }
 
-uint32_t tc_track_of_counter(tc_track_rows *self, uint32_t track) { return need_row(self, FOR_TRACK, track, 0); }
+int64_t tc_track_of_counter(tc_track_rows *self, uint32_t track, uint32_t counter_row) {
+  if (!self->trace->tracks.items[track].awaits_process) return need_row(self, FOR_TRACK, track, 0);
+  TC_VEC_PUSH(self->trace->ctx, &self->waiting, (waiting_sample){counter_row, track});
+  return TC_NULL;
+}
+
+static void place_waiting_samples(tc_track_rows *self) {
+  for (uint32_t index = 0; index < self->waiting.count; index++) {
+    waiting_sample sample = self->waiting.items[index];
+    uint32_t track = tc_settled_track(self->trace, sample.track);
+    if (track != TC_NONE) TC_SET_CELL(self->tables, counter, track_id, sample.row, need_row(self, FOR_TRACK, track, 0));
+  }
+  TC_VEC_FREE(self->trace->ctx, &self->waiting);
+}
 
 // The cells that the tables share, in their order, and room for the owner's.
 enum { ID, NAME, TYPE, PARENT_ID, TRACK_CELLS, UNIT = TRACK_CELLS, DESCRIPTION, COUNTER_CELLS, MAX_CELLS };
@@ -75,15 +88,6 @@ enum { ID, NAME, TYPE, PARENT_ID, TRACK_CELLS, UNIT = TRACK_CELLS, DESCRIPTION, 
 static void add_to_subset(tc_tables *tables, tc_table_id table, int64_t *cells, size_t shared_cells, uint32_t owner) {
   cells[shared_cells] = owner;
   tc_tables_add_row(tables, table, cells, shared_cells + 1);
-}
-
-static void write_hardware(tc_tables *tables, const tc_track *track, int64_t *cells) {
-  cells[NAME] = tc_text_cell(tables, tc_str_of(HARDWARE[track->hardware].name));
-  cells[TYPE] = tc_text_cell(tables, tc_str_of(HARDWARE[track->hardware].type));
-  cells[UNIT] = tc_name_cell(tables, tc_str_of(HARDWARE[track->hardware].unit));
-  tc_tables_add_row(tables, TC_TABLE_counter_track, cells, COUNTER_CELLS);
-  tc_table_id subset = track->hardware == TC_GPU_FREQUENCY ? TC_TABLE_gpu_counter_track : TC_TABLE_cpu_counter_track;
-  add_to_subset(tables, subset, cells, COUNTER_CELLS, track->hardware_number);
 }
 
 static void write_track(tc_track_rows *self, const tc_track *track, int64_t *cells) {
@@ -96,8 +100,8 @@ static void write_track(tc_track_rows *self, const tc_track *track, int64_t *cel
     cells[TYPE] = tc_text_cell(tables, TC_STR("state"));
     return;
   }
+  if (track->type || is_counter) cells[TYPE] = tc_text_cell(tables, tc_str_of(track->type ? track->type : "counter"));
   if (is_counter) {
-    cells[TYPE] = tc_text_cell(tables, TC_STR("counter"));
     cells[UNIT] = tc_pooled_cell(track->unit);
     cells[DESCRIPTION] = tc_pooled_cell(track->description);
     tc_tables_add_row(tables, TC_TABLE_counter_track, cells, COUNTER_CELLS);
@@ -109,6 +113,12 @@ static void write_track(tc_track_rows *self, const tc_track *track, int64_t *cel
   } else if (track->process != TC_NONE) {
     add_to_subset(tables, is_counter ? TC_TABLE_process_counter_track : TC_TABLE_process_track, cells, shared_cells,
                   track->process);
+  } else if (track->hardware == TC_CPU) {
+    add_to_subset(tables, is_counter ? TC_TABLE_cpu_counter_track : TC_TABLE_cpu_track, cells, shared_cells,
+                  track->hardware_number);
+  } else if (track->hardware == TC_GPU) {
+    add_to_subset(tables, is_counter ? TC_TABLE_gpu_counter_track : TC_TABLE_gpu_track, cells, shared_cells,
+                  track->hardware_number);
   }
 }
 
@@ -117,9 +127,7 @@ static void write_row(tc_track_rows *self, uint32_t id) {
   track_row row = self->rows.items[id];
   int64_t cells[MAX_CELLS] = {id, TC_NULL, tc_text_cell(tables, TC_STR("slice")), TC_NULL, TC_NULL, TC_NULL};
   const tc_track *track = row.kind == FOR_TRACK ? &self->trace->tracks.items[row.subject] : NULL;
-  if (track && track->hardware) {
-    write_hardware(tables, track, cells);
-  } else if (track) {
+  if (track) {
     write_track(self, track, cells);
   } else if (row.kind == FOR_THREAD) {
     cells[TYPE] = tc_text_cell(tables, TC_STR("thread_execution"));
@@ -132,6 +140,7 @@ static void write_row(tc_track_rows *self, uint32_t id) {
 }
 
 void tc_track_rows_write(tc_track_rows *self) {
+  place_waiting_samples(self);
   for (uint32_t index = 0; index < self->trace->tracks.count; index++) {
     const tc_track *track = &self->trace->tracks.items[index];
     if (track->is_described && track->kind >= TC_TRACK_CHILD && !track->is_broken) row_of_track(self, index);

@@ -21,8 +21,3 @@ TC_INLINE void tc_writer_note_time(tc_table_writer *writer, int64_t ts_ns) {
 TC_INLINE int64_t tc_writer_name(tc_table_writer *writer, tc_text text) {
   return text.id ? text.id : tc_name_cell(writer->tables, text.str);
 }
-
-static inline void tc_writer_add_sample(tc_table_writer *writer, int64_t ts_ns, uint32_t track_id, double value) {
-  tc_writer_note_time(writer, ts_ns);
-  TC_ADD_ROW(writer->tables, counter, ts_ns, track_id, tc_real_cell(value));
-}

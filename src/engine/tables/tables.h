@@ -15,13 +15,23 @@
   C(t, start_ts, INT64) C(t, end_ts, INT64) C(t, is_main_thread, INT32)
 #define TC_COLUMNS_sched(C, t) C(t, id, ROW) C(t, ts, INT64) C(t, dur, INT64) C(t, cpu, INT32) C(t, utid, INT32) \
   C(t, end_state, TEXT) C(t, priority, INT32)
-#define TC_COLUMNS_slice(C, t) C(t, id, ROW) C(t, ts, INT64) C(t, dur, INT64) C(t, track_id, INT32) \
-  C(t, category, TEXT) C(t, name, TEXT) C(t, depth, INT32) C(t, parent_id, INT32) C(t, arg_set_id, INT32) \
-  C(t, thread_ts, INT64) C(t, thread_dur, INT64)
+#define TC_COLUMNS_thread_state(C, t) C(t, id, ROW) C(t, ts, INT64) C(t, dur, INT64) C(t, cpu, INT32) C(t, utid, INT32) \
+  C(t, state, TEXT) C(t, io_wait, INT32) C(t, blocked_function, TEXT) C(t, waker_utid, INT32) C(t, waker_id, INT32) \
+  C(t, irq_context, INT32)
+#define TC_COLUMNS_OF_SLICES(C, t, id_type) C(t, id, id_type) C(t, ts, INT64) C(t, dur, INT64) C(t, track_id, INT32) \
+  C(t, category, TEXT) C(t, name, TEXT) C(t, depth, INT32) C(t, parent_id, INT32) C(t, arg_set_id, INT32)
+#define TC_COLUMNS_slice(C, t) TC_COLUMNS_OF_SLICES(C, t, ROW) C(t, thread_ts, INT64) C(t, thread_dur, INT64)
+#define TC_COLUMNS_expected_frame_timeline_slice(C, t) TC_COLUMNS_OF_SLICES(C, t, INT32) C(t, upid, INT32) \
+  C(t, display_frame_token, INT64) C(t, surface_frame_token, INT64) C(t, layer_name, TEXT)
+#define TC_COLUMNS_actual_frame_timeline_slice(C, t) TC_COLUMNS_expected_frame_timeline_slice(C, t) \
+  C(t, present_type, TEXT) C(t, on_time_finish, INT32) C(t, gpu_composition, INT32) C(t, jank_type, TEXT) \
+  C(t, jank_severity_type, TEXT) C(t, prediction_type, TEXT) C(t, jank_tag, TEXT)
 #define TC_COLUMNS_OF_TRACKS(C, t, id_type) C(t, id, id_type) C(t, name, TEXT) C(t, type, TEXT) C(t, parent_id, INT32)
 #define TC_COLUMNS_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, ROW)
 #define TC_COLUMNS_thread_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, utid, INT32)
 #define TC_COLUMNS_process_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, upid, INT32)
+#define TC_COLUMNS_cpu_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, cpu, INT64)
+#define TC_COLUMNS_gpu_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, gpu_id, INT64)
 #define TC_COLUMNS_counter_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, unit, TEXT) C(t, description, TEXT)
 #define TC_COLUMNS_cpu_counter_track(C, t) TC_COLUMNS_counter_track(C, t) C(t, cpu, INT64)
 #define TC_COLUMNS_gpu_counter_track(C, t) TC_COLUMNS_counter_track(C, t) C(t, gpu_id, INT64)
@@ -33,12 +43,26 @@
   C(t, utid, INT32) C(t, arg_set_id, INT32)
 #define TC_COLUMNS_heap_profile_allocation(C, t) C(t, id, ROW) C(t, ts, INT64) C(t, upid, INT32) C(t, heap_name, TEXT) \
   C(t, callsite_id, INT32) C(t, count, INT64) C(t, size, INT64)
+#define TC_COLUMNS_perf_sample(C, t) C(t, id, ROW) C(t, ts, INT64) C(t, utid, INT32) C(t, cpu, INT64) \
+  C(t, cpu_mode, TEXT) C(t, callsite_id, INT32) C(t, unwind_error, TEXT) C(t, perf_session_id, INT32)
+#define TC_COLUMNS_stack_profile_callsite(C, t) C(t, id, ROW) C(t, depth, INT32) C(t, parent_id, INT32) \
+  C(t, frame_id, INT32)
+#define TC_COLUMNS_stack_profile_frame(C, t) C(t, id, ROW) C(t, name, TEXT) C(t, mapping, INT32) C(t, rel_pc, INT64) \
+  C(t, symbol_set_id, INT32) C(t, deobfuscated_name, TEXT)
+#define TC_COLUMNS_stack_profile_mapping(C, t) C(t, id, ROW) C(t, build_id, TEXT) C(t, exact_offset, INT64) \
+  C(t, start_offset, INT64) C(t, start, INT64) C(t, end, INT64) C(t, load_bias, INT64) C(t, name, TEXT)
+#define TC_COLUMNS_android_logs(C, t) C(t, id, ROW) C(t, ts, INT64) C(t, utid, INT32) C(t, prio, INT32) \
+  C(t, tag, TEXT) C(t, msg, TEXT)
+#define TC_COLUMNS_package_list(C, t) C(t, id, ROW) C(t, package_name, TEXT) C(t, uid, INT64) C(t, debuggable, INT32) \
+  C(t, profileable_from_shell, INT32) C(t, version_code, INT64)
 #define TC_COLUMNS_stats(C, t) C(t, name, TEXT) C(t, idx, INT64) C(t, severity, TEXT) C(t, source, TEXT) \
   C(t, value, INT64) C(t, description, TEXT)
 
 #define TC_TABLES(T) T(trace_bounds) T(metadata) T(process) T(thread) T(sched) T(slice) T(track) T(thread_track) \
   T(process_track) T(counter_track) T(cpu_counter_track) T(gpu_counter_track) T(process_counter_track) \
-  T(thread_counter_track) T(counter) T(flow) T(ftrace_event) T(heap_profile_allocation) T(stats)
+  T(thread_counter_track) T(counter) T(flow) T(ftrace_event) T(heap_profile_allocation) T(stats) T(thread_state) \
+  T(cpu_track) T(gpu_track) T(expected_frame_timeline_slice) T(actual_frame_timeline_slice) T(android_logs) \
+  T(package_list) T(perf_sample) T(stack_profile_callsite) T(stack_profile_frame) T(stack_profile_mapping)
 // clang-format on
 
 // These make TC_TABLE_slice and TC_COLUMN_dur_OF_slice, for instance.
@@ -48,7 +72,7 @@ typedef enum { TC_TABLES(TC_TABLE_ID) TC_TABLE_COUNT } tc_table_id;
 #define TC_COLUMN_IDS(table) enum { TC_COLUMNS_##table(TC_COLUMN_ID, table) };
 TC_TABLES(TC_COLUMN_IDS)
 
-enum { TC_MAX_COLUMNS = 11, TC_MAX_ROWS = INT32_MAX };
+enum { TC_MAX_COLUMNS = 20, TC_MAX_ROWS = INT32_MAX };
 
 typedef struct {
   const char *name;

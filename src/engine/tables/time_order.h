@@ -11,7 +11,7 @@ typedef struct {
   struct {
     tc_column *column;
     uint32_t row_count;
-  } references[3];
+  } references[5];
 
   uint32_t *old_rows;
   uint32_t moved_columns;

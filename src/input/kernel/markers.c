@@ -1,6 +1,7 @@
 #include "input/kernel/markers.h"
 
 #include "base/json_text.h"
+#include "input/kernel/derive.h"
 #include "input/kernel/marker_parser.h"
 
 static tc_text without_invalid_utf8(tc_trackers *trackers, tc_str text) {
@@ -22,7 +23,7 @@ static void resolve_on_thread(tc_trackers *trackers, const tc_kernel_event *even
   tc_stack *stack = tc_slices_stack(&trackers->slices, TC_STACK_MARKERS, thread);
   if (!stack) return;
   if (marker->kind == 'E') {
-    tc_slices_end_at(&trackers->slices, stack, event->ts_ns);
+    tc_end_marker(trackers, stack, event->ts_ns);
     return;
   }
   tc_slice slice = slice_at(event, TC_ON_THREAD, tc_place_of(trackers->trace, TC_NONE, thread, TC_NONE),

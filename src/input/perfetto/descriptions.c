@@ -189,5 +189,9 @@ void tc_settle_identities(tc_tracker *tracker) {
     if (owner.thread == TC_NONE)
       track->name = tc_lookup_rename(trace, TC_LOOKUP_TRACK_NAME, tc_trace_pooled(trace, track->name)).id;
   }
+  if (trace->first_ns > trace->last_ns) {
+    trace->first_ns = trace->first_data_ns;
+    trace->last_ns = trace->last_data_ns;
+  }
   trace->has_identities = true;
 }

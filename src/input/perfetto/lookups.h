@@ -17,6 +17,9 @@ typedef enum {
   TC_LOOKUP_CLASS,
   // By module and address.
   TC_LOOKUP_FUNCTION,
+  // By place in the list that the driver gave.
+  TC_LOOKUP_GPU_QUEUE,
+  TC_LOOKUP_GPU_STAGE,
 } tc_lookup_table;
 
 // `scope` is the module for TC_LOOKUP_FUNCTION, and else 0.

@@ -15,6 +15,9 @@ typedef struct {
   tc_buf sections[SECTION_COUNT];
 } process_dump;
 
+static const tc_anomaly MAPS_ALONE = {
+    "smaps_without_dump", "memory maps (smaps_packet) that are part of no Chrome memory dump, left out", TC_CAVEAT};
+
 struct tc_memory_dumps {
   tc_trace *trace;
   tc_sink sink;
@@ -23,6 +26,7 @@ struct tc_memory_dumps {
   // The dump that is being gathered.
   int64_t ts_ns;
   bool has_snapshot;
+  uint64_t map_count;
   uint64_t level_of_detail;
   TC_VEC(process_dump) processes;
   tc_map dump_by_pid, global_attributes;
@@ -181,6 +185,7 @@ static void put_region(tc_buf *out, tc_str region) {
 }
 
 static void add_maps(tc_memory_dumps *dumps, tc_str smaps) {
+  dumps->map_count++;
   tc_buf *sections = sections_of(dumps, tc_find_field(smaps, PB_SmapsPacket_pid).value);
   TC_EACH_FIELD(field, smaps) {
     if (sections && field.number == PB_SmapsPacket_entries) put_region(&sections[REGIONS], field.bytes);
@@ -226,6 +231,8 @@ static uint32_t process_of(tc_memory_dumps *dumps, int32_t pid) {
 void tc_memory_dumps_flush(tc_memory_dumps *dumps) {
   tc_buf json = tc_buf_make(dumps->trace->ctx), args = json;
   dumps->count += dumps->has_snapshot;
+  if (!dumps->has_snapshot) tc_count_many(dumps->trace->ctx, &MAPS_ALONE, dumps->map_count);
+  dumps->map_count = 0;
   for (uint32_t index = 0; dumps->has_snapshot && index < dumps->processes.count; index++) {
     const process_dump *process = &dumps->processes.items[index];
     json.size = args.size = 0;

@@ -5,7 +5,7 @@
 #include "input/perfetto/timed.h"
 #include "wire/cold.h"
 
-static void need_pid(tc_trace *trace, tc_time time, uint64_t pid) {
+void tc_need_pid(tc_trace *trace, tc_time time, uint64_t pid) {
   tc_bind_record record = {(int32_t)pid, 0};
   tc_timed_add(trace, TC_LANE_SYSTEM, time, TC_RECORD_NEED_PID, TC_BYTES_OF(record), TC_STR(""));
 }
@@ -17,7 +17,7 @@ static void bind_tid(tc_trace *trace, tc_time time, uint64_t pid, uint64_t tid) 
 
 static void need_pid_field(tc_trace *trace, tc_time time, tc_str message, uint32_t number) {
   tc_field pid = tc_find_field(message, number);
-  if (pid.number) need_pid(trace, time, pid.value);
+  if (pid.number) tc_need_pid(trace, time, pid.value);
 }
 
 static void decode_process_stats(tc_trace *trace, tc_time time, tc_str process) {
@@ -29,7 +29,7 @@ static void decode_process_stats(tc_trace *trace, tc_time time, tc_str process) 
       bind_tid(trace, time, pid, tc_find_field(field.bytes, PB_ProcessStats_Thread_tid).value);
     }
   }
-  if (has_stats) need_pid(trace, time, pid);
+  if (has_stats) tc_need_pid(trace, time, pid);
 }
 
 static void decode_log_event(tc_trace *trace, tc_clocks *clocks, tc_str event) {
@@ -37,7 +37,7 @@ static void decode_log_event(tc_trace *trace, tc_clocks *clocks, tc_str event) {
   tc_time time =
       tc_clocks_convert(clocks, realtime, (int64_t)tc_find_field(event, PB_AndroidLogPacket_LogEvent_timestamp).value);
   uint64_t tid = tc_find_field(event, PB_AndroidLogPacket_LogEvent_tid).value;
-  // The log goes back to before the boot clock began; such an entry is no loss, since we write no logs.
+  // The log goes back to before the boot clock began; data/logs.c counts such entries.
   if (tid && (time.state != TC_TIME_KNOWN || time.ns >= 0)) {
     bind_tid(trace, time, tc_find_field(event, PB_AndroidLogPacket_LogEvent_pid).value, tid);
   }
@@ -64,6 +64,8 @@ static void decode_frame_timeline(tc_trace *trace, tc_time time, tc_str event) {
 }
 
 static void decode_system_info(tc_trace *trace, tc_str bytes) {
+  uint32_t page_bytes = (uint32_t)tc_find_field(bytes, PB_SystemInfo_page_size).value;
+  if (page_bytes) trace->page_bytes = page_bytes;
   tc_arena arena = {0};
   const Tc__Cold__SystemInfo *info = tc_cold_unpack(trace->ctx, &arena, &tc__cold__system_info__descriptor, bytes);
   if (info && info->utsname && tc_str_equals(tc_cold_bytes(info->utsname->sysname), TC_STR("Linux"))) {

@@ -33,7 +33,8 @@ bool tc_timed_retry_some(tc_trace *trace, tc_clocks *clocks, tc_retry *retry) {
       tc_count(trace->ctx, &UNKNOWN_CLOCK);
       continue;
     }
-    if (header.lane == TC_LANE_EVENTS && time.ns >= 0) tc_trace_note_time(trace, time.ns);
+    if (header.lane == TC_LANE_EVENTS && time.ns >= 0)
+      (record.kind == TC_RECORD_PAYLOAD ? tc_trace_note_data_time : tc_trace_note_time)(trace, time.ns);
     tc_timed_add(trace, header.lane, time, (tc_record_kind)record.kind, tc_str_skip(record.bytes, sizeof header),
                  TC_STR(""));
   }

@@ -1,9 +1,10 @@
 #include "fields.h"
+#include "input/perfetto/kinds.h"
+#include "input/perfetto/unconverted.h"
 #include "inspect/info/event_scan.h"
 #include "inspect/info/ftrace_scan.h"
 #include "inspect/info/scan.h"
 #include "inspect/info/system_scan.h"
-#include "packet_names.h"
 #include "wire/encode.h"
 
 enum { MAX_CACHED_KINDS = 1 << 12 };
@@ -30,18 +31,32 @@ tc_packet_scan *tc_packet_scan_create(tc_summary *summary, tc_sequences *sequenc
   return scan;
 }
 
-static void add_size(tc_packet_scan *scan, uint32_t kind, uint64_t bytes) {
-  uint32_t tally = tc_map_get(&scan->tally_by_kind, kind, 0);
+// A kind that is newer than our schema has its number in its name only among the packets.
+static uint32_t make_tally(tc_summary *summary, tc_tally_group group, uint32_t number) {
+  const tc_packet_kind *kind = tc_packet_kind_of(number);
+  if (group == TC_TALLY_SIZE && !kind->name)
+    return tc_summary_tally(summary, group, number ? TC_STR("(unknown)") : TC_STR("(no payload)"));
+  tc_buf name = tc_buf_make(summary->ctx);
+  tc_put_kind_name(&name, number);
+  uint32_t tally = tc_summary_tally(summary, group, tc_buf_view(&name));
+  tc_buf_free(&name);
+  summary->tallies.items[tally].packet_kind = kind;
+  return tally;
+}
+
+static void add_to_tally(tc_packet_scan *scan, tc_tally_group group, uint32_t kind, uint64_t bytes) {
+  uint32_t tally = tc_map_get(&scan->tally_by_kind, kind, group);
   if (!tally) {
-    const char *name = kind ? "(unknown)" : "(no payload)";
-    for (size_t index = 0; index < TC_COUNT_OF(PACKET_NAMES); index++) {
-      if (PACKET_NAMES[index].number == kind) name = PACKET_NAMES[index].name;
-    }
-    tally = tc_summary_tally(scan->summary, TC_TALLY_SIZE, tc_str_of(name));
+    tally = make_tally(scan->summary, group, kind);
     if (scan->tally_by_kind.count < MAX_CACHED_KINDS)
-      tc_map_set(scan->summary->ctx, &scan->tally_by_kind, kind, 0, tally);
+      tc_map_set(scan->summary->ctx, &scan->tally_by_kind, kind, group, tally);
   }
   tc_summary_add(scan->summary, tally, 1, bytes);
+}
+
+static void add_size(tc_packet_scan *scan, uint32_t kind, uint64_t bytes) {
+  add_to_tally(scan, TC_TALLY_SIZE, kind, bytes);
+  if (kind) add_to_tally(scan, TC_TALLY_PACKET, kind, 0);
   scan->summary->content_bytes += bytes;
 }
 

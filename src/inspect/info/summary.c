@@ -6,6 +6,7 @@
 
 #include "base/json_text.h"
 #include "base/numbers.h"
+#include "input/perfetto/kinds.h"
 
 static const tc_anomaly UNLISTED_PROCESS = {"unlisted_process", "mentions of processes past the limit, not listed",
                                             TC_CAVEAT};
@@ -118,15 +119,36 @@ static int compare_processes(const void *left, const void *right) {
   return (a->pid > b->pid) - (a->pid < b->pid);
 }
 
+static void add_packet_kind(tc_ctx *ctx, const tc_tally *tally, cJSON *item) {
+  // By the bits of tc_output.
+  static const char *const OUTPUTS[] = {"json", "systrace", "sql", "profile"};
+  const tc_packet_kind *kind = tally->packet_kind;
+  add_text(ctx, item, "kind", tally->name);
+  cJSON_AddNumberToObject(item, "count", (double)tally->count);
+  if (kind->reason) {
+    cJSON_AddStringToObject(item, "noEvents", kind->reason);
+    return;
+  }
+  cJSON *list = cJSON_AddArrayToObject(item, "convertedTo");
+  for (size_t bit = 0; list && bit < TC_COUNT_OF(OUTPUTS); bit++) {
+    if (kind->outputs >> bit & 1) cJSON_AddItemToArray(list, cJSON_CreateString(OUTPUTS[bit]));
+  }
+}
+
 static void add_tallies(const tc_summary *summary, cJSON *info) {
   static const char *const SOURCES[] = {
       [TC_TALLY_FTRACE] = "ftrace", [TC_TALLY_TRACK_EVENT] = "track_event", [TC_TALLY_JSON] = "json"};
   double event_count = 0;
   cJSON *total = cJSON_AddNumberToObject(info, "eventCount", 0), *events = cJSON_AddArrayToObject(info, "events");
   cJSON *categories = cJSON_AddArrayToObject(info, "categories"), *sizes = cJSON_AddArrayToObject(info, "sizes");
+  cJSON *packets = cJSON_AddArrayToObject(info, "packets");
   for (uint32_t index = 1; index < summary->tallies.count; index++) {
     const tc_tally *tally = &summary->tallies.items[index];
     if (!tally->count && !tally->bytes) continue;
+    if (tally->group == TC_TALLY_PACKET) {
+      add_packet_kind(summary->ctx, tally, append_object(packets));
+      continue;
+    }
     bool is_event = tally->group < TC_COUNT_OF(SOURCES), is_category = tally->group == TC_TALLY_CATEGORY;
     cJSON *item = append_object(is_event ? events : is_category ? categories : sizes);
     if (is_event) cJSON_AddStringToObject(item, "source", SOURCES[tally->group]);

@@ -16,6 +16,7 @@ typedef enum {
   // The three above are the sources of events.
   TC_TALLY_CATEGORY,
   TC_TALLY_SIZE,
+  TC_TALLY_PACKET,
 } tc_tally_group;
 
 typedef struct {
@@ -23,6 +24,8 @@ typedef struct {
   tc_str name;
   uint64_t count;
   uint64_t bytes;
+  // For TC_TALLY_PACKET.
+  const struct tc_packet_kind *packet_kind;
 } tc_tally;
 
 // A better source's name replaces a worse one's.

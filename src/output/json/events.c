@@ -268,18 +268,12 @@ static void write_json_only(void *self, const tc_json_only_event *only) {
   write_slice(writer, &spelt, event, only->end.is_missing ? NULL : &only->end.at, TC_STR(""));
 }
 
-// The name may lie in `room`, which needs twice TC_NUMBER_ROOM.
-static tc_str counter_name(const tc_trace *trace, const tc_track *track, uint8_t *room) {
-  if (!track->hardware) return track->name ? tc_trace_string(trace, track->name) : TC_STR("counter");
-  uint8_t *at = tc_print_uint(TC_PRINT(room, "CPU "), track->hardware_number);
-  return tc_str_between(room, TC_PRINT(at, " frequency (kHz)"));
-}
+static uint32_t title_of(const tc_track *track) { return track->title ? track->title : track->name; }
 
 // Viewers merge the counters of a process that have one name, unless they have ids.
 static bool needs_id(tc_json_writer *writer, int32_t pid, uint32_t index) {
   const tc_track *track = &writer->trace->tracks.items[index];
-  uint32_t *first =
-      track->hardware ? NULL : tc_map_entry(writer->trace->ctx, &writer->counter_tracks, (uint32_t)pid, track->name);
+  uint32_t *first = tc_map_entry(writer->trace->ctx, &writer->counter_tracks, (uint32_t)pid, title_of(track));
   if (first && !*first) *first = index;
   return first && *first != index;
 }
@@ -293,9 +287,8 @@ static void write_sample(void *self, const tc_sample *sample) {
   }
   const tc_track *track = &trace->tracks.items[sample->place.track];
   tc_json_ids ids = tc_json_ids_of(writer->ids, &sample->place);
-  uint8_t room[2 * TC_NUMBER_ROOM];
-  uint8_t *at = print_head(writer, 'C', counter_name(trace, track, room), tc_trace_string(trace, track->categories),
-                           ids, sample->ts_ns);
+  tc_str name = title_of(track) ? tc_trace_string(trace, title_of(track)) : TC_STR("counter");
+  uint8_t *at = print_head(writer, 'C', name, tc_trace_string(trace, track->categories), ids, sample->ts_ns);
   if (!at) return;
   if (needs_id(writer, ids.pid, sample->place.track)) at = print_id(at, TC_ID_PLAIN, sample->place.track);
   at = TC_PRINT(at, ",\"args\":{\"value\":");

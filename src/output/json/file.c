@@ -41,6 +41,7 @@ static bool open_events(void *self, uint32_t index) {
   (void)index;
   json_file *file = self;
   TC_BUF_PUT(file->out, "{\"traceEvents\":[");
+  file->trace->arrow_count = 0;
   tc_json_writer_start(file->events, file->setup->is_measuring);
   return false;
 }
@@ -59,7 +60,9 @@ static bool plan_portable(void *self, tc_replay_plan *plan) {
                                      TC_CAVEAT};
   plan->lane = TC_LANE_SYSTEM;
   plan->sink = tc_json_sink(file->events);
-  plan->wants = (tc_wants){.markers = true, .derived = TC_DERIVE_RUNS | TC_DERIVE_CPU_FREQUENCY, .underived = &NO_FORM};
+  plan->wants = (tc_wants){.markers = true,
+                           .derived = TC_DERIVE_RUNS | TC_DERIVE_COUNTERS | TC_DERIVE_SLICES | TC_DERIVE_STATES,
+                           .underived = &NO_FORM};
   return has_derived_events(file);
 }
 
@@ -110,7 +113,7 @@ static bool name_thread(void *self, uint32_t index) {
 
 static bool name_cpu(void *self, uint32_t index) {
   json_file *file = self;
-  if (index == TC_MAX_CPUS || !has_derived_events(file)) return false;
+  if (index == TC_MAX_CPUS || !(has_derived_events(file) || file->trace->has_cpu_rows)) return false;
   if (!index) put_text_item(file, TC_CPUS_PID, 0, "process_name", "name", TC_STR("CPUs"));
   if (!(file->trace->scheduled_cpus[index / 8] >> index % 8 & 1)) return true;
   tc_json_start_metadata(file->events, TC_CPUS_PID, index, "thread_name", "name");
@@ -135,6 +138,24 @@ static bool write_metadata(void *self, uint32_t index) {
   tc_buf_put_byte(file->out, ':');
   tc_buf_put(file->out, tc_buf_view(&trace->metadata.items[index].json));
   return true;
+}
+
+static bool list_package(void *self, uint32_t index) {
+  json_file *file = self;
+  const tc_trace *trace = file->trace;
+  if (!trace->packages.count) return false;
+  const tc_package *package = &trace->packages.items[index];
+  tc_buf_put(file->out, index ? TC_STR(",\n{\"name\":") : TC_STR(",\n\"androidPackages\":[\n{\"name\":"));
+  tc_json_put_string(file->out, tc_trace_string(trace, package->name));
+  TC_BUF_PUT(file->out, ",\"uid\":");
+  tc_buf_put_int(file->out, package->uid);
+  TC_BUF_PUT(file->out, ",\"version_code\":");
+  tc_buf_put_int(file->out, package->version_code);
+  if (package->is_debuggable) TC_BUF_PUT(file->out, ",\"debuggable\":true");
+  if (package->is_profileable_from_shell) TC_BUF_PUT(file->out, ",\"profileable_from_shell\":true");
+  bool is_last = index + 1 == trace->packages.count;
+  tc_buf_put(file->out, is_last ? TC_STR("}]") : TC_STR("}"));
+  return !is_last;
 }
 
 static bool copy_members(void *self, uint32_t index) {
@@ -218,6 +239,7 @@ static const tc_part PARTS[] = {
     {name_thread},
     {name_cpu},
     {write_metadata},
+    {list_package},
     {copy_members},
     {dump_process},
     {open_lines},
@@ -226,5 +248,7 @@ static const tc_part PARTS[] = {
     {0},
 };
 
-const tc_consumer tc_json_file = {.wants_events = true, .needs_identities = true, create_default, PARTS};
-const tc_consumer tc_portable_json_file = {.wants_events = true, .needs_identities = true, create_portable, PARTS};
+const tc_consumer tc_json_file = {
+    .wants_events = true, .needs_identities = true, create_default, PARTS, TC_OUTPUT_JSON};
+const tc_consumer tc_portable_json_file = {
+    .wants_events = true, .needs_identities = true, create_portable, PARTS, TC_OUTPUT_JSON};

@@ -27,4 +27,4 @@ static bool plan_lines(void *self, tc_replay_plan *plan) {
 
 static const tc_part PARTS[] = {{write_header}, {.plan = plan_lines}, {0}};
 
-const tc_consumer tc_systrace_file = {.needs_identities = true, create, PARTS};
+const tc_consumer tc_systrace_file = {.needs_identities = true, create, PARTS, TC_OUTPUT_SYSTRACE};

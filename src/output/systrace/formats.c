@@ -1,6 +1,7 @@
 #include "output/systrace/formats.h"
 
 #include "base/numbers.h"
+#include "timeline/softirq.h"
 
 #define CLOCK " {name}< state={state}>< cpu_id={cpu_id}>"
 #define I2C " i2c-{adapter_nr} #{msg_nr}< a={addr:3}>< f={flags:4}>< l={len}>"
@@ -53,10 +54,6 @@ const tc_ftrace_format *tc_ftrace_format_of(tc_str event) {
 }
 
 void tc_put_modified(tc_buf *out, char modifier, uint64_t value) {
-  static const tc_str SOFTIRQS[] = {TC_STR_INIT("HI"),      TC_STR_INIT("TIMER"), TC_STR_INIT("NET_TX"),
-                                    TC_STR_INIT("NET_RX"),  TC_STR_INIT("BLOCK"), TC_STR_INIT("BLOCK_IOPOLL"),
-                                    TC_STR_INIT("TASKLET"), TC_STR_INIT("SCHED"), TC_STR_INIT("HRTIMER"),
-                                    TC_STR_INIT("RCU")};
   const unsigned minor_bits = 20, page_bits = 12;
   uint8_t *at = tc_buf_reserve(out, TC_NUMBER_ROOM);
   if (!at) return;
@@ -72,8 +69,9 @@ void tc_put_modified(tc_buf *out, char modifier, uint64_t value) {
     case 'h': at = value ? TC_PRINT(at, "handled") : TC_PRINT(at, "unhandled"); break;
     case 'B': *at++ = value ? 'B' : 'E'; break;
     default:
-      at = value < TC_COUNT_OF(SOFTIRQS) ? tc_copy(at, SOFTIRQS[value].data, SOFTIRQS[value].size)
-                                         : tc_print_uint(at, value);
+      at = value < TC_COUNT_OF(TC_SOFTIRQ_NAMES)
+               ? tc_copy(at, TC_SOFTIRQ_NAMES[value].data, TC_SOFTIRQ_NAMES[value].size)
+               : tc_print_uint(at, value);
   }
   tc_buf_commit(out, at);
 }

@@ -28,8 +28,9 @@ tc_truncation *tc_truncation_create(const tc_trace *trace, tc_buf *out, bool kee
   truncation->keeps_end = keeps_end;
   truncation->max_bytes = max_bytes;
   truncation->may_guess = keeps_end;
-  int64_t first_ns = TC_MIN(trace->first_ns, trace->last_ns);
-  start_measuring(truncation, keeps_end ? ~trace->last_ns : first_ns, keeps_end ? ~first_ns : trace->last_ns);
+  int64_t last_ns = TC_MAX(trace->last_ns, trace->last_data_ns);
+  int64_t first_ns = TC_MIN(TC_MIN(trace->first_ns, trace->first_data_ns), last_ns);
+  start_measuring(truncation, keeps_end ? ~last_ns : first_ns, keeps_end ? ~first_ns : last_ns);
   return truncation;
 }
 

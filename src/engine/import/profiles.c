@@ -1,11 +1,13 @@
-#include "engine/import/heap.h"
+#include "engine/import/profiles.h"
 
+#include "engine/import/samples.h"
 #include "fields.h"
 #include "profile/heap_dumps.h"
+#include "timeline/owners.h"
 
 static const tc_profile_filter EVERY_DUMP = {TC_PROFILE_ALLOC, .memory_bytes = SIZE_MAX};
 
-struct tc_heap_rows {
+struct tc_profile_rows {
   tc_table_writer *writer;
   tc_clocks *clocks;
   // Not the loader's, since both keep memos in the interned callstacks.
@@ -16,72 +18,54 @@ struct tc_heap_rows {
   tc_heap_dumps *dumps;
   bool has_ended;
   uint32_t written_dumps;
-  // A process plus 1, by its pid and by how many with that pid came before it; and how many have each pid.
-  tc_map process_by_pid, count_by_pid;
+  tc_sample_rows samples;
+  tc_callsites callsites;
 };
 
-tc_heap_rows *tc_heap_rows_create(tc_table_writer *writer, tc_clocks *clocks) {
+tc_profile_rows *tc_profile_rows_create(tc_table_writer *writer, tc_clocks *clocks) {
   tc_ctx *ctx = writer->trace->ctx;
-  tc_heap_rows *self = TC_NEW(ctx, tc_heap_rows);
+  tc_profile_rows *self = TC_NEW(ctx, tc_profile_rows);
   if (!self) return NULL;
-  *self = (tc_heap_rows){.writer = writer,
-                         .clocks = clocks,
-                         .sequences = tc_sequences_create(ctx, TC_PROFILE_TABLES),
-                         .catalog = {ctx, &EVERY_DUMP},
-                         .stacks = {&self->catalog},
-                         .log = tc_change_log_make(ctx)};
+  *self = (tc_profile_rows){.writer = writer,
+                            .clocks = clocks,
+                            .sequences = tc_sequences_create(ctx, TC_PROFILE_TABLES),
+                            .catalog = {ctx, &EVERY_DUMP},
+                            .stacks = {&self->catalog},
+                            .log = tc_change_log_make(ctx),
+                            .callsites = {writer->tables, &self->stacks}};
   self->dumps = tc_heap_dumps_create(&self->stacks, clocks, &self->log);
   return tc_failed(ctx) ? NULL : self;
 }
 
-static void resolve_ended_dumps(tc_heap_rows *self) {
+static void resolve_ended_dumps(tc_profile_rows *self) {
   while (!tc_failed(self->catalog.ctx) && tc_heap_dumps_work(self->dumps) != TC_STEP_DONE) continue;
 }
 
-void tc_heap_rows_read(tc_heap_rows *self, const tc_packet *packet) {
-  const tc_payload *dump = NULL;
+void tc_profile_rows_read(tc_profile_rows *self, const tc_packet *packet, tc_time time) {
+  const tc_payload *dump = NULL, *sample = NULL;
   bool changes_state = packet->clears_state || packet->follows_loss;
   for (const tc_payload *payload = packet->payloads; payload < packet->payloads + packet->payload_count; payload++) {
     if (payload->number == PB_TracePacket_profile_packet) dump = payload;
+    if (payload->number == PB_TracePacket_perf_sample) sample = payload;
     changes_state |= payload->number == PB_TracePacket_interned_data;
   }
-  if (!dump && !changes_state) return;
+  if (!dump && !sample && !changes_state) return;
   // The loader has counted what is wrong with the packet.
   tc_ctx *ctx = self->catalog.ctx;
   tc_time unused;
   ctx->is_muted = true;
   const tc_sequence *sequence = tc_sequences_enter(self->sequences, packet, &unused);
   ctx->is_muted = false;
+  if (sequence && sample) tc_sample_rows_read(&self->samples, &self->stacks, sequence, sample->bytes, time);
   if (!sequence || !dump) return;
   tc_heap_dumps_add(self->dumps, sequence, dump->bytes);
   resolve_ended_dumps(self);
 }
 
-static void list_processes(tc_heap_rows *self) {
-  const tc_identities *identities = &self->writer->trace->identities;
-  for (uint32_t process = 0; process < identities->processes.count; process++) {
-    uint32_t pid = (uint32_t)identities->processes.items[process].pid;
-    uint32_t *count = tc_map_entry(self->catalog.ctx, &self->count_by_pid, pid, 0);
-    if (count) tc_map_set(self->catalog.ctx, &self->process_by_pid, pid, (*count)++, process + 1);
-  }
-}
-
-// The last process with the pid that had started by then, or else the first.
-static uint32_t process_at(const tc_heap_rows *self, uint32_t pid, int64_t ts_ns) {
-  const tc_process *processes = self->writer->trace->identities.processes.items;
-  uint32_t low = 0, high = tc_map_get(&self->count_by_pid, pid, 0);
-  while (high - low > 1) {
-    uint32_t middle = low + (high - low) / 2;
-    bool had_started = processes[tc_map_get(&self->process_by_pid, pid, middle) - 1].start_ns <= ts_ns;
-    *(had_started ? &low : &high) = middle;
-  }
-  return tc_map_get(&self->process_by_pid, pid, low) - 1;
-}
-
-static void write_dump(tc_heap_rows *self, const tc_profile *dump) {
+static void write_dump(tc_profile_rows *self, const tc_profile *dump) {
   tc_tables *tables = self->writer->tables;
   int64_t ts = dump->time.ns;
-  int64_t upid = tc_index_cell(process_at(self, dump->pid, ts));
+  int64_t upid = tc_index_cell(tc_process_at(self->writer->trace, (int32_t)dump->pid, ts));
   int64_t heap = tc_text_cell(tables, tc_catalog_string(&self->catalog, dump->heap));
   tc_writer_note_time(self->writer, ts);
   for (const tc_change_run *run = dump->content; run; run = run->next) {
@@ -95,13 +79,15 @@ static void write_dump(tc_heap_rows *self, const tc_profile *dump) {
       // Allocations, and then frees.
       for (size_t side = 0; side < 2; side++) {
         if (!counts[side] && !sizes[side]) continue;
-        TC_ADD_ROW(tables, heap_profile_allocation, ts, upid, heap, stack - 1, counts[side], sizes[side]);
+        TC_ADD_ROW(tables, heap_profile_allocation, ts, upid, heap, tc_callsite_of(&self->callsites, stack),
+                   counts[side], sizes[side]);
       }
     }
   }
 }
 
-bool tc_heap_rows_write_some(tc_heap_rows *self) {
+bool tc_profile_rows_write_some(tc_profile_rows *self) {
+  if (tc_sample_rows_write_some(&self->samples, self->writer, &self->callsites, self->clocks)) return true;
   if (self->has_ended) {
     write_dump(self, self->catalog.profiles.items[self->written_dumps++]);
   } else {
@@ -109,7 +95,7 @@ bool tc_heap_rows_write_some(tc_heap_rows *self) {
     tc_heap_dumps_end(self->dumps);
     resolve_ended_dumps(self);
     tc_catalog_finish(&self->catalog, self->clocks);
-    if (self->catalog.profiles.count) list_processes(self);
+    tc_callsites_write_frames(&self->callsites);
   }
   return self->written_dumps < self->catalog.profiles.count;
 }
