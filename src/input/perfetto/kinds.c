@@ -37,7 +37,7 @@ static const char DEVICE[] = "describes the device and what is installed on it";
 #define KINDS(X) \
   CONVERTED(X, ftrace_events, EVENTS | TC_OUTPUT_SYSTRACE, bundle) \
   CONVERTED(X, track_event, EVENTS, track_event) \
-  CONVERTED(X, streaming_profile_packet, EVENTS, track_event, .has_stacks = true) \
+  CONVERTED(X, streaming_profile_packet, EVENTS | TC_OUTPUT_PPROF, track_event) \
   CONVERTED(X, chrome_events, EVENTS | TC_OUTPUT_SYSTRACE, embedded_text, tc_annex_decode) \
   CONVERTED(X, memory_tracker_snapshot, TC_OUTPUT_JSON, NULL, tc_annex_decode) \
   CONVERTED(X, smaps_packet, TC_OUTPUT_JSON, NULL, tc_annex_decode) \

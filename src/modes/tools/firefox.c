@@ -71,6 +71,8 @@ static void *create(tc_env *env) {
   if (!self) return NULL;
   *self = (firefox_mode){{add_location}, env, .name = tc_buf_make(env->ctx)};
   self->profiles = tc_frame_naming_start(&self->naming, env, &FILTER);
+  // What it leaves out of these two has warnings of its own.
+  if (self->profiles) self->profiles->unconverted.output = TC_OUTPUT_JSON | TC_OUTPUT_PPROF;
   self->sampling = tc_sampling_create(env, self->profiles, &(tc_driver_setup){&CONSUMER, &env->output, self});
   return self;
 }

@@ -142,7 +142,8 @@ static void add_slice(void *self, const tc_slice *slice, const tc_slice_end *end
 static void add_instant(void *self, tc_slice *slice) { add_marker(self, slice, NULL); }
 
 static void put_counter_name(tc_firefox *self, const tc_track *track) {
-  tc_json_put_string(&self->document.text, tc_trace_string(self->document.trace, track->name));
+  tc_json_put_string(&self->document.text,
+                     tc_trace_string(self->document.trace, track->title ? track->title : track->name));
 }
 
 static counter *add_counter(tc_firefox *self, const tc_place *place) {
@@ -215,8 +216,7 @@ static bool plan_events(void *self, tc_replay_plan *plan) {
 static bool plan_kernel(void *self, tc_replay_plan *plan) {
   plan_events(self, plan);
   plan->lane = TC_LANE_SYSTEM;
-  plan->wants = (tc_wants){
-      .markers = true, .derived = TC_DERIVE_COUNTERS | TC_DERIVE_CPU_FREQUENCY, .underived = &NO_KERNEL_FORM};
+  plan->wants = (tc_wants){.markers = true, .derived = TC_DERIVE_COUNTERS, .underived = &NO_KERNEL_FORM};
   return true;
 }
 
