@@ -36,8 +36,8 @@ for (const [what, tail] of [
 }
 
 test('what is dropped is summed up on stderr', () => {
-  const end = {timestamp: 5, trusted_packet_sequence_id: 9, track_event: {type: 'TYPE_SLICE_END', track_uuid: 2}};
-  const {status, stdout, stderr} = cli(['json'], {input: Buffer.concat([SAMPLE, trace(end, end, end)])});
+  const untyped = {timestamp: 5, trusted_packet_sequence_id: 9, track_event: {name: 'no type'}};
+  const {status, stdout, stderr} = cli(['json'], {input: Buffer.concat([SAMPLE, trace(untyped, untyped, untyped)])});
   assert.equal(status, 0);
   assert.ok(JSON.parse(stdout).traceEvents.length);
   assert.match(stderr, /^Warning: .*: 3$/m);
