@@ -6,6 +6,7 @@ import {messageOf, TraceconvError} from '../core/error.js';
 import {printable} from '../core/printable.js';
 import {UsageError} from './command.js';
 import {COMMON_FLAGS, takeCommonOptions} from './common-flags.js';
+import {GROUPS, takeWord} from './groups.js';
 import {printOutput} from './output.js';
 import {checkReportFile} from './report.js';
 import {printReport} from './terminal.js';
@@ -43,7 +44,19 @@ async function overview() {
 ${columns(rows)}
 
 IN and OUT are standard input and output if they are absent or "-".
-"traceconv MODE --help" lists a mode's options, and "traceconv --version" prints the version.`;
+"traceconv MODE --help" or "traceconv help MODE" lists a mode's options, and "traceconv --version" prints the version.
+"traceconv convert FORMAT" and "traceconv util UTILITY" are other names for some of the modes.`;
+}
+
+/** @param {string} group */
+async function groupHelp(group) {
+  const {noun, modes} = GROUPS[group];
+  const rows = await Promise.all(Object.entries(modes).map(async ([word, mode]) => [word, (await load(mode)).summary]));
+  return `Usage: traceconv ${group} ${noun} [OPTIONS] ...
+
+${columns(rows)}
+
+"traceconv help ${group} ${noun}" lists its operands and options.`;
 }
 
 /** @param {string} mode @param {Command} command */
@@ -80,7 +93,7 @@ function parse(mode, {operands, flags}, args) {
   };
 }
 
-/** @param {string[]} args @param {AbortSignal} signal */
+/** @param {string[]} args @param {AbortSignal} signal @returns {Promise<number | void>} */
 async function run(args, signal) {
   const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
   const wantsHelp = flags.includes('--help') || flags.includes('-h');
@@ -88,16 +101,26 @@ async function run(args, signal) {
     const {version} = JSON.parse(fs.readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
     return printOutput(`${version}\n`);
   }
-  // Options may come before the mode, as with the reference.
-  const modeIndex = args[0]?.startsWith('-') ? args.findIndex((arg) => MODES.includes(arg)) : 0;
-  const mode = args[modeIndex];
-  if (!MODES.includes(mode)) {
+  const {word, rest} = takeWord(args, [...MODES, ...Object.keys(GROUPS), 'help']);
+  if (word === 'help') return rest.length ? run([...rest, '--help'], signal) : printOutput(`${await overview()}\n`);
+  if (word && MODES.includes(word)) return runMode(word, rest, wantsHelp, signal);
+  if (!word || !Object.hasOwn(GROUPS, word)) {
     if (wantsHelp) return printOutput(`${await overview()}\n`);
-    throw new UsageError(mode ? `unknown mode '${mode}'` : 'no mode given');
+    throw new UsageError(word ? `unknown mode '${word}'` : 'no mode given');
   }
+  const {modes} = GROUPS[word];
+  const member = takeWord(rest, Object.keys(modes));
+  if (member.word && Object.hasOwn(modes, member.word))
+    return runMode(modes[member.word], member.rest, wantsHelp, signal);
+  if (wantsHelp) return printOutput(`${await groupHelp(word)}\n`);
+  throw new UsageError(`${word} needs one of ${Object.keys(modes).join(', ')}`);
+}
+
+/** @param {string} mode @param {string[]} args @param {boolean} wantsHelp @param {AbortSignal} signal */
+async function runMode(mode, args, wantsHelp, signal) {
   const command = await load(mode);
   if (wantsHelp) return printOutput(`${help(mode, command)}\n`);
-  const {positionals, values} = parse(mode, command, args.toSpliced(modeIndex, 1));
+  const {positionals, values} = parse(mode, command, args);
   const options = takeCommonOptions(values);
   const fileFlags = Object.keys(command.flags).filter((name) => command.flags[name].value?.endsWith('FILE'));
   checkReportFile([...positionals, ...fileFlags.flatMap((name) => options[camelCase(name)] ?? [])]);

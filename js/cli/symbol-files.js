@@ -6,6 +6,7 @@ import {findBinaries} from '../node/find-binaries.js';
 import {naming} from '../node/io-error.js';
 import {runLlvmSymbolizer} from '../node/llvm-symbolizer.js';
 import {UsageError} from './command.js';
+import {common} from './common-flags.js';
 import {wouldReplace} from './output.js';
 
 /** @typedef {import('./command.js').Command['flags']} Flags */
@@ -30,6 +31,9 @@ export const MAP_FLAGS = {
 
 /** @param {string} warning */
 const warn = (warning) => console.error(printable(`Warning: ${warning}`));
+
+/** @param {string} text */
+const note = (text) => common.verbose && console.error(printable(`Note: ${text}`));
 
 /** @param {string | undefined} list @param {string} separator */
 const itemsOf = (list, separator) => list?.split(separator).filter(Boolean) ?? [];
@@ -56,12 +60,17 @@ function readPart(name, offset, size) {
   }
 }
 
+export const mapsOfEnvironment = () => itemsOf(process.env.PERFETTO_PROGUARD_MAP, ':');
+
+/** The maps of the environment, and then those of the flags. @param {string[]} [flags] */
+export const openMaps = (flags = []) => openMapList([...mapsOfEnvironment(), ...flags]);
+
 /**
- * The maps, opened at once so that a wrong name fails before a long trace is read.
- * @param {string[]} [flags]
+ * Opens the maps at once, so that a wrong name fails before a long trace is read.
+ * @param {string[]} items Each is [PACKAGE=]FILE.
  */
-export function openMaps(flags = []) {
-  const maps = [...itemsOf(process.env.PERFETTO_PROGUARD_MAP, ':'), ...flags].map((item) => {
+export function openMapList(items) {
+  const maps = items.map((item) => {
     const [, packageName, name = item] = (!fs.existsSync(item) && item.match(/^([^=/]*)=(.*)$/s)) || [];
     return {name, packageName, fd: naming('read', name, () => fs.openSync(name, 'r'))};
   });
@@ -83,14 +92,17 @@ export function openMaps(flags = []) {
  * Answers the questions of src/profile/symbols/symbolizer.h. Undefined if no place to search is given.
  * @param {string[] | undefined} flags
  * @param {AbortSignal} signal
+ * @param {{paths: string[], triesOwnPaths?: boolean}} [usual] Where to search without being told. With it, there is
+ *   always an answerer.
  */
-export function binaryAnswerer(flags = [], signal) {
+export function binaryAnswerer(flags = [], signal, usual) {
   const {PERFETTO_BINARY_PATH, PERFETTO_SYMBOLIZER_MODE: mode, BREAKPAD_SYMBOL_DIR: breakpadDir} = process.env;
   const symbolPaths = [
     ...flags.flatMap((list) => itemsOf(list, ',')),
     ...itemsOf(PERFETTO_BINARY_PATH, path.delimiter),
+    ...(usual?.paths ?? []),
   ];
-  if (!symbolPaths.length && !breakpadDir) return undefined;
+  if (!symbolPaths.length && !breakpadDir && !usual) return undefined;
   if (mode && mode !== 'find' && mode !== 'index')
     throw new UsageError(`PERFETTO_SYMBOLIZER_MODE must be index or find, not '${mode}'`);
   /** @type {import('../node/find-binaries.js').Candidate[]} */
@@ -98,7 +110,10 @@ export function binaryAnswerer(flags = [], signal) {
   return (/** @type {any} */ {kind, modules, index, addresses, offset, size}) => {
     if (kind === 'symbolize') return runLlvmSymbolizer(files[index].name, addresses, signal);
     if (kind === 'binaries') {
-      files = findBinaries(modules, {symbolPaths, searchesByName: mode === 'find', breakpadDir}, warn);
+      const where = {symbolPaths, searchesByName: mode === 'find', triesOwnPaths: usual?.triesOwnPaths, breakpadDir};
+      files = findBinaries(modules, where, warn);
+      for (const root of symbolPaths) note(`searching ${root} for symbols`);
+      for (const {name} of files) note(`trying ${name}`);
       return Buffer.from(JSON.stringify(files));
     }
     try {

@@ -51,18 +51,18 @@ function usualPlaces({path: recorded, buildId}) {
 
 /**
  * @param {Module[]} modules
- * @param {{symbolPaths: string[], searchesByName: boolean, breakpadDir?: string}} where
+ * @param {{symbolPaths: string[], searchesByName: boolean, triesOwnPaths?: boolean, breakpadDir?: string}} where
  * @param {(warning: string) => void} warn
  */
-export function findBinaries(modules, {symbolPaths, searchesByName, breakpadDir}, warn) {
+export function findBinaries(modules, {symbolPaths, searchesByName, triesOwnPaths, breakpadDir}, warn) {
   const candidates = new Candidates(warn);
   for (const root of [...symbolPaths, ...(breakpadDir ? [breakpadDir] : [])]) {
     if (!statOf(root)) warn(`the symbol path ${root} does not exist`);
     candidates.add(root, {isChosen: true, descends: !searchesByName || root === breakpadDir});
   }
-  for (const module of searchesByName ? modules : []) {
-    candidates.add(module.path);
-    for (const root of symbolPaths) {
+  for (const module of modules) {
+    if (searchesByName || triesOwnPaths) candidates.add(module.path);
+    for (const root of searchesByName ? symbolPaths : []) {
       // From "/", a recorded ".." cannot climb out of the root.
       for (const place of usualPlaces(module)) candidates.add(path.join(root, path.join('/', place)));
     }
