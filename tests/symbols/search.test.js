@@ -1,6 +1,7 @@
 // Breakpad's lines, and what a search says of itself.
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
+import {gzipSync} from 'node:zlib';
 import {convertProfiles} from '../../js/index.js';
 import {armElf} from '../profiles/binaries.js';
 import {withBinaries} from '../profiles/lending.js';
@@ -47,6 +48,18 @@ test('a record that names what the file lacks gives a warning', async () => {
   const {stacks, warnings} = await withBinaries(FRAMES, BREAKPAD.replace('INLINE_ORIGIN 4', 'INLINE_ORIGIN 9'));
   assert.match(stacks[0], /item.h:5\+\?\?@src\/cart.cc:30/);
   assert.match(warnings[0], /some of its line or inline records are damaged/);
+});
+
+test('a compressed file is named as such', async () => {
+  const {warnings} = await withBinaries(FRAMES, gzipSync(BREAKPAD));
+  assert.equal(warnings[0], 'skipped symbol file 1: it is compressed; unpack it first');
+});
+
+test('records that overlap without end cost only the lines', async () => {
+  const text = BREAKPAD.replace('1a0 4 11 0\n', '1a0 30 11 0\n'.repeat(5000));
+  const {report} = await convertProfiles(FRAMES, {symbolFiles: [new Blob([text])]});
+  const [{named, withLines, problem}] = report.symbols;
+  assert.deepEqual([named, withLines, problem], [6, 0, 'too many of its records cover the same addresses']);
 });
 
 const MAPPINGS = trace(

@@ -212,6 +212,11 @@ tc_binary tc_binary_identify(tc_host_file *file, uint64_t file_size) {
     identify_mach_o(&in, header);
   } else if (tc_take_prefix(&header, TC_STR("MODULE "))) {
     identify_breakpad(&in, header);
+  } else {
+    // The marks of gzip, zstd and zip.
+    in.binary.is_compressed = tc_str_starts_with(header, TC_STR("\x1f\x8b")) ||
+                              tc_str_starts_with(header, TC_STR("\x28\xb5\x2f\xfd")) ||
+                              tc_str_starts_with(header, TC_STR("PK\3\4"));
   }
   check_range(&in, in.binary.symbols);
   check_range(&in, in.binary.symbol_names);

@@ -20,6 +20,8 @@ typedef struct {
   tc_binary_format format;
   // Why it is of no use although it has a known format, or NULL.
   const char *problem;
+  // Its format is then none.
+  bool is_compressed;
   // As a trace records it. It lasts until the file's pieces are forgotten.
   tc_str build_id;
   // Of a Breakpad file that states it: the build id of the binary that it was made from, in hex. It lasts as long.

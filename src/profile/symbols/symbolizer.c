@@ -179,6 +179,11 @@ static bool offer_binary(tc_symbolizer *self, const tc_binary *binary, tc_str pr
   return first && *first;
 }
 
+static const char *why_unused(const tc_binary *binary) {
+  if (binary->format) return "no frame that lacks symbols has its build id";
+  return binary->is_compressed ? "it is compressed; unpack it first" : "it is no ELF, Mach-O or Breakpad file";
+}
+
 static void judge_file(tc_symbolizer *self, const candidate *file, const tc_binary *binary) {
   tc_ctx *ctx = self->env->ctx;
   if (binary->problem) {
@@ -193,10 +198,7 @@ static void judge_file(tc_symbolizer *self, const candidate *file, const tc_bina
   is_used |= binary->format && offer_binary(self, binary, printed_build_id(self, binary->build_id));
   if (is_used) return;
   uint32_t namesake = tc_map_get(&self->module_by_text, file_name_of(self, name), BY_FILE_NAME);
-  if (file->is_chosen) {
-    tc_tell(ctx, &SKIPPED_FILE, "skipped %s: %s", file->name,
-            binary->format ? "no frame that lacks symbols has its build id" : "it is no ELF, Mach-O or Breakpad file");
-  }
+  if (file->is_chosen) tc_tell(ctx, &SKIPPED_FILE, "skipped %s: %s", file->name, why_unused(binary));
   if (namesake) self->modules.items[namesake - 1].namesake = file->name;
 }
 

@@ -5,6 +5,8 @@
 #include "profile/symbols/symbol_table.h"
 
 enum { BYTES_PER_STEP = 512 << 10 };
+// A place is covered by one function, one line, and one record for each inlined call.
+enum { MAX_VISITS_PER_PLACE = 4 * TC_MAX_SYMBOL_LINES };
 // The tables of texts.
 enum { FILES, ORIGINS };
 
@@ -17,9 +19,13 @@ static uint32_t take_decimal(tc_breakpad *self, tc_str *words) {
 }
 
 // Takes an address and a size.
-static tc_source_places take_range(const tc_breakpad *self, tc_str *words) {
+static tc_source_places take_range(tc_breakpad *self, tc_str *words) {
   uint64_t start = tc_take_hex_word(words);
-  return tc_source_map_between(self->map, start, start + tc_take_hex_word(words));
+  tc_source_places places = tc_source_map_between(self->map, start, start + tc_take_hex_word(words));
+  self->visits += (uint64_t)(places.end - places.first);
+  if (self->visits <= (uint64_t)self->map->places.count * MAX_VISITS_PER_PLACE) return places;
+  tc_fail(self->map->ctx, TC_OVER_LIMIT, "too many of its records cover the same addresses");
+  return (tc_source_places){places.first, places.first};
 }
 
 static uint32_t file_of(tc_breakpad *self, uint32_t id) {

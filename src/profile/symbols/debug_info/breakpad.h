@@ -12,6 +12,8 @@ typedef struct {
 
   // The number of the current function, or 0 if it covers no address.
   uint32_t function;
+  // How often a record has covered a place.
+  uint64_t visits;
   tc_map file_by_id;
   bool reads_names;
   uint32_t found_names;
