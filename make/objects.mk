@@ -42,4 +42,5 @@ COLD := cache/cjson-% cache/protobuf-c-% cache/zlib-1.3.1/deflate.o cache/zlib-1
 COLD += src/timeline/cut/clip.o src/timeline/verbatim.o src/pipeline/around.o
 COLD += $(addprefix src/output/pftrace/,file.o descriptors.o ftrace.o)
 COLD += src/input/perfetto/unconverted.o src/input/perfetto/data/% src/input/readings.o src/timeline/owners.o
+COLD += src/modes/to_protobuf.o $(addprefix src/packets/cut/,cutter.o interning.o names.o payloads.o tracks.o)
 $(addprefix build/wasm/,$(COLD)): FOR_SIZE := -Oz

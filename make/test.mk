@@ -16,6 +16,7 @@ NEEDS_check := $(BOTH_MODULES)
 NEEDS_cli := all
 NEEDS_cli/report := all $(CONVERTER)
 NEEDS_convert := $(CONVERTER)
+NEEDS_cut := $(BOTH_MODULES) engine
 NEEDS_demo := demo-site
 NEEDS_demo/flame-tree := $(PACKAGES)
 NEEDS_engine := engine build/sanitized/engine-native

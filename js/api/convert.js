@@ -6,7 +6,8 @@ import {lendBlobs} from '../profiles/blobs.js';
 
 /**
  * @typedef {object} ConvertSettings
- * @property {'json' | 'systrace' | 'ctrace' | 'firefox'} [format] `json` by default.
+ * @property {'json' | 'systrace' | 'ctrace' | 'firefox' | 'pftrace'} [format] `json` by default.
+ * @property {boolean} [compress] For `pftrace`: compresses the packets.
  * @property {'start' | 'end'} [truncate] The end of the trace to keep, if the output would pass `maxSize`.
  * @property {number | string} [maxSize] Bytes, or a size such as `50M`. 140 MiB by default.
  * @property {'default' | 'portable'} [flavor] For JSON: `portable` turns kernel events into slices and counters.

@@ -6,9 +6,7 @@ import {runToOutput} from './run.js';
 const TEXT_MODES = ['json', 'systrace'];
 
 /** @type {Command['flags']} */
-const FLAGS = {
-  truncate: {short: 't', value: 'start|end', help: 'keep only that end of a trace that is too big'},
-  'max-size': {value: 'SIZE', help: 'the limit on the output for --truncate (default 140M)'},
+const CUT_FLAGS = {
   from: {value: 'TIME', help: 'start of the cut, counted from the first event, such as 2s or 150ms'},
   to: {value: 'TIME', help: 'end of the cut; either may be a timestamp in nanoseconds, such as @1234567890123'},
   around: {value: 'NAME', help: 'keep the span of the longest slice of this name'},
@@ -21,6 +19,19 @@ const FLAGS = {
   'exclude-category': {value: 'NAME', multiple: true, help: 'leave out events of this category (repeatable)'},
   'min-duration': {value: 'TIME', help: 'leave out the slices that are shorter than this'},
   memory: {value: 'SIZE', help: 'how much of the trace stays in memory before it spills to $TMPDIR (default 192M)'},
+};
+
+/** @type {Command['flags']} */
+export const PROTOBUF_FLAGS = {
+  compress: {help: 'compress the packets, as the Perfetto UI can read them'},
+  ...CUT_FLAGS,
+};
+
+/** @type {Command['flags']} */
+const FLAGS = {
+  truncate: {short: 't', value: 'start|end', help: 'keep only that end of a trace that is too big'},
+  'max-size': {value: 'SIZE', help: 'the limit on the output for --truncate (default 140M)'},
+  ...CUT_FLAGS,
   threads: {value: 'N', help: 'how many threads work on it (default: by the cores and the size of the input)'},
   'full-sort': {help: 'no effect: the output is always fully sorted'},
 };

@@ -8,16 +8,20 @@ import {Result} from './result.js';
 
 /** The legacy viewer needs one string, and this is the longest that V8 can make. */
 const MAX_LEGACY_BYTES = 2 ** 29 - 24;
+const FORMATS = ['json', 'systrace', 'pftrace'];
 
-/** @param {{trace: Blob, format: string, truncate?: string, strict?: boolean, threads?: number}} request @returns {PageJob} */
-function download({trace, format, truncate, strict, threads}) {
-  if (format !== 'json' && format !== 'systrace') throw new Error(`Unknown format: ${format}; use json or systrace`);
+/**
+ * @param {{trace: Blob, format: string, truncate?: string, strict?: boolean, threads?: number, options?: object}} request
+ * @returns {PageJob}
+ */
+function download({trace, format, truncate, strict, threads, options}) {
+  if (!FORMATS.includes(format)) throw new Error(`Unknown format: ${format}; use json, systrace or pftrace`);
   return {
     name: `convert_${format}`,
     async run(onProgress) {
       const result = new Result({isAlone: threads === 1});
       try {
-        const job = startJob(trace, {mode: format, truncate, threads}, {onProgress});
+        const job = startJob(trace, {truncate, threads, ...options, mode: format}, {onProgress});
         const report = await finishJob(job, ({bytes}) => result.add(bytes));
         refuseLoss(report, strict);
         await result.post({kind: 'downloadFile', name: `trace.${format}`, report});

@@ -155,22 +155,21 @@ static tc_step write_pieces(tc_driver *self) {
   return TC_STEP_BUSY;
 }
 
-static double seconds_into(const tc_trace *trace, int64_t ts_ns) {
+double tc_seconds_into(const tc_trace *trace, int64_t ts_ns) {
   if (trace->first_ns > trace->last_ns) return 0;
   return (double)((uint64_t)TC_MIN(TC_MAX(ts_ns, trace->first_ns), trace->last_ns) - (uint64_t)trace->first_ns) / 1e9;
 }
 
-static void report_kept_range(tc_driver *self) {
-  const tc_trace *trace = self->setup.trace;
-  double from = seconds_into(trace, self->selection.from_ns), to = seconds_into(trace, self->selection.to_ns);
-  double whole = seconds_into(trace, INT64_MAX);
-  cJSON *kept = cJSON_AddObjectToObject(self->env->report, "kept");
+void tc_report_kept_range(tc_env *env, const tc_trace *trace, const tc_selection *selection) {
+  double from = tc_seconds_into(trace, selection->from_ns), to = tc_seconds_into(trace, selection->to_ns);
+  double whole = tc_seconds_into(trace, INT64_MAX);
+  cJSON *kept = cJSON_AddObjectToObject(env->report, "kept");
   cJSON_AddNumberToObject(kept, "fromSeconds", from);
   cJSON_AddNumberToObject(kept, "toSeconds", to);
   cJSON_AddNumberToObject(kept, "traceSeconds", whole);
   char note[TC_MAX_MESSAGE_BYTES];
   snprintf(note, sizeof note, "Kept %.6f s to %.6f s of the trace's %.6f s", from, to, whole);
-  cJSON_AddItemToArray(cJSON_AddArrayToObject(self->env->report, "notes"), cJSON_CreateString(note));
+  cJSON_AddItemToArray(cJSON_AddArrayToObject(env->report, "notes"), cJSON_CreateString(note));
 }
 
 static void refuse_empty_output(const tc_driver *self) {
@@ -181,7 +180,7 @@ static void refuse_empty_output(const tc_driver *self) {
             self->max_bytes, self->kept == KEEPS_END ? "last" : "first");
   } else {
     tc_fail(trace->ctx, TC_NOTHING_SELECTED, "the cut selects no event; the trace lasts %.6f s",
-            seconds_into(trace, INT64_MAX));
+            tc_seconds_into(trace, INT64_MAX));
   }
 }
 
@@ -193,7 +192,7 @@ static tc_step finish(tc_driver *self) {
   if (self->is_filtered && !self->filter.passed_count) {
     refuse_empty_output(self);
   }
-  if (self->kept != KEEPS_ALL || tc_selection_has_span(selection)) report_kept_range(self);
+  if (self->kept != KEEPS_ALL || tc_selection_has_span(selection)) tc_report_kept_range(self->env, trace, selection);
   cJSON_AddNumberToObject(self->env->report, "spilledBytes", (double)tc_spool_spilled_bytes(trace->spool));
   return TC_STEP_DONE;
 }

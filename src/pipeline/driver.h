@@ -23,3 +23,8 @@ tc_driver *tc_driver_create(tc_env *env, const tc_driver_setup *setup);
 void tc_driver_count_selected(tc_driver *driver, uint64_t count);
 // Has the form of a mode's step.
 tc_step tc_driver_step(void *driver);
+
+// Counted from the first event, and no further than the last.
+double tc_seconds_into(const tc_trace *trace, int64_t ts_ns);
+// Adds "kept" and a note to the report.
+void tc_report_kept_range(tc_env *env, const tc_trace *trace, const tc_selection *selection);

@@ -7,12 +7,12 @@
 enum { POOL_SHARE_OF_BUDGET = 8, MIN_POOL_BYTES = 24 << 20 };
 enum { DEFAULT_PAGE_BYTES = 4096 };
 
-tc_trace *tc_trace_create(tc_ctx *ctx, uint64_t memory_bytes) {
+static tc_trace *create(tc_ctx *ctx, tc_spool *spool, uint64_t pool_room) {
   tc_trace *trace = TC_NEW(ctx, tc_trace);
   if (!trace) return NULL;
   *trace = (tc_trace){.ctx = ctx,
-                      .spool = tc_spool_create(ctx, memory_bytes),
-                      .pool_room = TC_MAX(memory_bytes / POOL_SHARE_OF_BUDGET, MIN_POOL_BYTES),
+                      .spool = spool,
+                      .pool_room = pool_room,
                       .kernel_version = TC_DEFAULT_KERNEL_VERSION,
                       .page_bytes = DEFAULT_PAGE_BYTES,
                       .first_ns = INT64_MAX,
@@ -25,6 +25,12 @@ tc_trace *tc_trace_create(tc_ctx *ctx, uint64_t memory_bytes) {
   tc_trace_add_track(trace, TC_TRACK_DEFAULT);
   return tc_failed(ctx) ? NULL : trace;
 }
+
+tc_trace *tc_trace_create(tc_ctx *ctx, uint64_t memory_bytes) {
+  return create(ctx, tc_spool_create(ctx, memory_bytes), TC_MAX(memory_bytes / POOL_SHARE_OF_BUDGET, MIN_POOL_BYTES));
+}
+
+tc_trace *tc_trace_create_beside(const tc_trace *other) { return create(other->ctx, other->spool, other->pool_room); }
 
 uint32_t tc_trace_add_track(tc_trace *trace, tc_track_kind kind) {
   if (trace->tracks.count == TC_MAX_TRACKS) {

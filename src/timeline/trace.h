@@ -115,6 +115,8 @@ typedef struct {
 } tc_trace;
 
 tc_trace *tc_trace_create(tc_ctx *ctx, uint64_t memory_bytes);
+// An empty trace that shares the other's budget and scratch file.
+tc_trace *tc_trace_create_beside(const tc_trace *other);
 
 // The index of a new track that belongs to nothing, or TC_NONE when the job has failed.
 uint32_t tc_trace_add_track(tc_trace *trace, tc_track_kind kind);

@@ -35,6 +35,8 @@ const CONVERSIONS = [
   ['protobuf', {mode: 'json', truncate: 'end', maxSize: 2500}],
   ['protobuf', {mode: 'systrace'}],
   ['protobuf', {mode: 'ctrace'}],
+  ['protobuf', {mode: 'pftrace', from: '15ns', compress: true}],
+  ['protobuf', {mode: 'split', every: '20ns'}],
   ['JSON', {mode: 'json'}],
   ['JSON', {mode: 'json', flavor: 'portable'}],
   ['long JSON', {mode: 'check'}],

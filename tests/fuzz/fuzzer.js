@@ -13,6 +13,7 @@ export const TARGETS = {
   systrace: 'trace',
   spill: 'trace',
   cut: 'trace',
+  pftrace: 'trace',
   profile: 'trace',
   samples: 'trace',
   v8: 'json',

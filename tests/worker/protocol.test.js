@@ -35,6 +35,7 @@ const find = (messages, kind) => messages.find((message) => message.kind === kin
 for (const [request, mode, job, kind, name] of [
   [download(SAMPLE, 'json'), 'json', 'convert_json', 'downloadFile', 'trace.json'],
   [download(SAMPLE, 'systrace'), 'systrace', 'convert_systrace', 'downloadFile', 'trace.systrace'],
+  [download(SAMPLE, 'pftrace'), 'pftrace', 'convert_pftrace', 'downloadFile', 'trace.pftrace'],
   [legacy(SAMPLE), 'json', 'open_in_legacy', 'openTraceInLegacy', undefined],
 ]) {
   test(`${job} gives what Node gives, between the statuses`, async () => {
@@ -53,6 +54,15 @@ for (const [request, mode, job, kind, name] of [
     });
   });
 }
+
+test('a download takes the options of a cut', async () => {
+  const options = {from: '400ms', to: '1s', compress: true};
+  const messages = await askWorker(page, [download(SAMPLE, 'pftrace', {options})]);
+  assert.deepEqual(
+    find(messages, 'downloadFile').buffer,
+    (await runWasm(SAMPLE, {mode: 'pftrace', ...options})).output,
+  );
+});
 
 test('statuses show rising progress in percent', async () => {
   const messages = await askWorker(page, [download(longTrace(1e6), 'json')], {url: '/dist/fast-clock.js'});

@@ -19,6 +19,7 @@ TC_NOINLINE tc_bundle tc_bundle_read(tc_str bytes) {
   tc_cursor cursor = tc_cursor_over(bytes);
   for (tc_field field; tc_cursor_next(&cursor, &field);) {
     if (field.number < TC_COUNT_OF(fields)) fields[field.number] = field;
+    bundle.has_remarks |= field.number >= TC_COUNT_OF(fields);
     bundle.compact_parts += field.number == BUNDLE(compact_sched);
   }
   // Older recorders gave the start in another field.
@@ -26,6 +27,7 @@ TC_NOINLINE tc_bundle tc_bundle_read(tc_str bytes) {
   if (!start->number) start = &fields[BUNDLE(last_read_event_timestamp)];
   bundle.is_well_formed = tc_cursor_is_done(&cursor);
   bundle.has_lost_events = fields[BUNDLE(lost_events)].value;
+  bundle.has_remarks |= bundle.has_lost_events || fields[BUNDLE(error)].number;
   bundle.has_cpu = fields[BUNDLE(cpu)].number && fields[BUNDLE(cpu)].value < TC_MAX_CPUS;
   bundle.cpu = (uint16_t)fields[BUNDLE(cpu)].value;
   bundle.clock = fields[BUNDLE(ftrace_clock)].value;

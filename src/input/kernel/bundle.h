@@ -14,6 +14,8 @@ typedef struct {
   // `has_cpu` is false for one past the limit too.
   bool is_well_formed, has_lost_events, has_cpu;
   uint16_t cpu;
+  // It tells of a loss or an error, or has a field that we do not know.
+  bool has_remarks;
   // An FtraceClock. With a link, the two readings are of one instant.
   uint64_t clock;
   bool has_clock_link;
@@ -35,8 +37,8 @@ uint32_t tc_bundle_clock(const tc_bundle *bundle, tc_clocks *clocks, uint32_t se
 bool tc_bundle_next_description(tc_bundle *bundle, uint64_t *number, tc_str *descriptor);
 
 typedef struct {
-  // The bundle's field that holds the event, with its tag.
-  tc_str whole_field;
+  // The bundle's field that holds the event, with its tag, and the content of that.
+  tc_str whole_field, fields;
   bool has_timestamp, has_pid, has_flags;
   uint64_t timestamp, pid, flags;
   // Its number is the kind of event, or 0.
@@ -57,7 +59,7 @@ TC_INLINE bool tc_bundle_next_usual_event(tc_cursor *events, tc_bundle_event *ev
   if (!tc_takes_tag(&at, PB_FtraceEventBundle_event, TC_WIRE_BYTES) || !tc_cursor_any_varint(&at, &size) ||
       size > tc_cursor_left(&at))
     return false;
-  const uint8_t *end = at.at + size;
+  const uint8_t *start = at.at, *end = start + size;
   bool is_usual = tc_takes_tag(&at, PB_FtraceEvent_timestamp, TC_WIRE_VARINT) &&
                   tc_cursor_any_varint(&at, &timestamp) && tc_takes_tag(&at, PB_FtraceEvent_pid, TC_WIRE_VARINT) &&
                   tc_cursor_any_varint(&at, &pid) && tc_cursor_any_varint(&at, &tag) &&
@@ -65,7 +67,14 @@ TC_INLINE bool tc_bundle_next_usual_event(tc_cursor *events, tc_bundle_event *ev
   if (!is_usual || at.at > end || payload_size != (size_t)(end - at.at)) return false;
   if ((tag & 7) != TC_WIRE_BYTES || tag >> 3 <= PB_FtraceEvent_pid || tag > UINT32_MAX) return false;
   tc_field payload = {(uint32_t)tag >> 3, TC_WIRE_BYTES, .bytes = tc_str_between(at.at, end)};
-  *event = (tc_bundle_event){tc_str_between(events->at, end), true, true, false, timestamp, pid, 0, payload, true};
+  *event = (tc_bundle_event){tc_str_between(events->at, end),
+                             tc_str_between(start, end),
+                             .has_timestamp = true,
+                             .has_pid = true,
+                             .timestamp = timestamp,
+                             .pid = pid,
+                             .payload = payload,
+                             .is_plain = true};
   events->at = end;
   return true;
 }
@@ -79,7 +88,7 @@ TC_INLINE bool tc_bundle_next_event(tc_cursor *events, tc_bundle_event *event) {
     start = events->at;
     if (!tc_cursor_next(events, &field)) return false;
   } while (field.number != PB_FtraceEventBundle_event);
-  *event = (tc_bundle_event){tc_str_between(start, events->at)};
+  *event = (tc_bundle_event){tc_str_between(start, events->at), field.bytes};
   uint32_t other_fields = 0;
   tc_cursor cursor = tc_cursor_over(field.bytes);
   while (tc_cursor_next(&cursor, &field)) {
