@@ -23,7 +23,7 @@ export function modeFor(settings) {
 
 /** @param {TraceconvError} error @param {Record<string, any>} settings */
 function withHint(error, {kind}) {
-  if (!kind && error.code === 'NOTHING_SELECTED')
+  if (!kind && error.message.startsWith('the trace holds no profile'))
     error.message += `. A stream cannot be read twice, so for ${TIMELINE_KINDS.join(', ')} give the kind or --all-kinds`;
   return error;
 }
@@ -41,7 +41,8 @@ export async function runProfileJobs(run, {first, settings, canReadAgain}) {
   } catch (error) {
     const hasSeenAll = TIMELINE_KINDS.includes(settings.kind) || TIMELINE_OPTIONS.some((name) => settings[name]);
     const code = error instanceof TraceconvError && !hasSeenAll ? error.code : undefined;
-    const mayFindMore = code === 'NOTHING_SELECTED' || (code === 'BAD_FORMAT' && first === BASIC);
+    const wantsSamples = !settings.diff && (settings.kind ?? 'perf') === 'perf';
+    const mayFindMore = wantsSamples && (code === 'NOTHING_SELECTED' || (code === 'BAD_FORMAT' && first === BASIC));
     if (!mayFindMore) throw error;
     if (!canReadAgain()) throw withHint(/** @type {TraceconvError} */ (error), settings);
     return run({...FULL, allKinds: true}).catch((later) => {

@@ -128,6 +128,29 @@ test("V8's samples lie on the thread that was sampled, and a second sampler ther
   );
 });
 
+test("frames are markers in their process, and Chrome's samples are not", async () => {
+  const frame = (time, frame_timeline_event) => ({timestamp: us(time), frame_timeline_event});
+  const {threads} = await firefox(
+    trace(
+      frame(2000, {actual_display_frame_start: {cookie: 1, token: 42, pid: 9}}),
+      frame(6000, {frame_end: {cookie: 1}}),
+      samples.CHROME_PACKETS,
+    ),
+  );
+  assert.deepEqual(
+    threads.map(({name, pid, samples, markers}) => [
+      name,
+      pid,
+      samples.length,
+      markers.map(([name, start, end]) => [name, Math.round(end - start)]),
+    ]),
+    [
+      ['Gpu', '20', 3, []],
+      ['Actual Timeline', '9', 0, [['Actual Timeline', 4]]],
+    ],
+  );
+});
+
 test('JSON events keep their args as text, and what has no form is counted', async () => {
   const events = [
     {ph: 'X', name: 'task', pid: 1, tid: 2, ts: 0, dur: 1500, args: {cause: {stack: 99}}},

@@ -139,7 +139,12 @@ static void skip_begin(void *self, tc_slice *slice) {
 }
 
 static void add_slice(void *self, const tc_slice *slice, const tc_slice_end *end) { add_marker(self, slice, end); }
-static void add_instant(void *self, tc_slice *slice) { add_marker(self, slice, NULL); }
+
+// Chrome's stack samples reach the timeline as instants too, but they are in the file as samples.
+static void add_instant(void *self, tc_slice *slice) {
+  if (slice->verbatim.size || !tc_str_equals(slice->name.str, TC_STR("StackCpuSampling")))
+    add_marker(self, slice, NULL);
+}
 
 static void put_counter_name(tc_firefox *self, const tc_track *track) {
   tc_json_put_string(&self->document.text,
@@ -216,7 +221,8 @@ static bool plan_events(void *self, tc_replay_plan *plan) {
 static bool plan_kernel(void *self, tc_replay_plan *plan) {
   plan_events(self, plan);
   plan->lane = TC_LANE_SYSTEM;
-  plan->wants = (tc_wants){.markers = true, .derived = TC_DERIVE_COUNTERS, .underived = &NO_KERNEL_FORM};
+  plan->wants =
+      (tc_wants){.markers = true, .derived = TC_DERIVE_COUNTERS | TC_DERIVE_SLICES, .underived = &NO_KERNEL_FORM};
   return true;
 }
 

@@ -86,7 +86,11 @@ static void make_name(tc_firefox_rows *self, tc_row part, uint32_t index) {
       put_name(self, trace->identities.threads.items[index].name, "Thread ",
                trace->identities.threads.items[index].tid);
       break;
-    case TC_ON_TRACK: put_name(self, trace->tracks.items[index].name, "Track ", index); break;
+    case TC_ON_TRACK: {
+      const tc_track *track = &trace->tracks.items[index];
+      put_name(self, track->title ? track->title : track->name, "Track ", index);
+      break;
+    }
     case TC_ON_CPU: put_name(self, 0, "CPU ", index); break;
     case TC_ON_COOKIE: TC_BUF_PUT(&self->name, "Async"); break;
     default: TC_BUF_PUT(&self->name, "Events");
