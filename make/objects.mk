@@ -43,4 +43,6 @@ COLD += src/timeline/cut/clip.o src/timeline/verbatim.o src/pipeline/around.o
 COLD += $(addprefix src/output/pftrace/,file.o descriptors.o ftrace.o)
 COLD += src/input/perfetto/unconverted.o src/input/perfetto/data/% src/input/readings.o src/timeline/owners.o
 COLD += src/modes/to_protobuf.o $(addprefix src/packets/cut/,cutter.o interning.o names.o payloads.o tracks.o)
+COLD += src/timeline/origins/% src/input/manifest.o src/input/unwrap/tar.o src/input/unwrap/layer_archive.o \
+  $(addprefix src/pipeline/,sources.o load.o join.o) src/output/pftrace/kernels.o
 $(addprefix build/wasm/,$(COLD)): FOR_SIZE := -Oz

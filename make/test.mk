@@ -28,6 +28,7 @@ NEEDS_helpers := $(CONVERTER)
 NEEDS_info := $(CONVERTER)
 NEEDS_install-ui := dist/traceconv_bundle.js
 NEEDS_layers := $(PACKAGES)
+NEEDS_merge := $(BOTH_MODULES) $(IN_BROWSER) engine build/sanitized/engine-native
 NEEDS_package := all sample
 NEEDS_package/sample := $(CONVERTER)
 NEEDS_packets := $(BOTH_MODULES)

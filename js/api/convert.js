@@ -23,6 +23,10 @@ import {lendBlobs} from '../profiles/blobs.js';
  * @property {string | number | (string | number)[]} [excludeProcess] Leaves out the processes of these names or pids.
  * @property {string | string[]} [excludeCategory] Leaves out the events that have one of these categories.
  * @property {string} [minDuration] Leaves out the slices that are shorter than this, such as `50us`.
+ * @property {string | string[]} [source] Keeps only these traces of an archive, or of several inputs.
+ * @property {string | number | (string | number)[]} [machine] Keeps only the machines of these names or ids.
+ * @property {'clock' | 'start'} [align] Places several traces by their clocks, or by their first events.
+ * @property {Record<string, string>} [offset] Moves the traces of these names by a time, such as `-2ms`.
  * @property {boolean} [strict] Makes loss or damage an error with the code `DATA_LOSS`, at the end of the stream.
  * @property {boolean} [annotations] For `firefox`, as are `symbolFiles` and `proguardMaps`: see `convertProfiles`.
  * @property {number} [inputSize] The size of a stream, if known, so that it has progress.

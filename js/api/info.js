@@ -27,6 +27,9 @@ import {traceInfoOf} from '../core/trace-info.js';
  * @property {{bucketNs: number, counts: number[]}} activity Events in at most 256 equal spans of time. The first span
  *   starts at the first event, which is also where `from` and `to` count from.
  * @property {{kind: string, pid: number, process: string, heap?: string, timestampNs: string}[]} profiles
+ * @property {{name: string, machine: string, startNs: string, durationNs: number, placedBy: string}[]} [sources] Only
+ *   if there are several: what each trace has of each machine, and how that was put on the timeline.
+ * @property {{name: string, id: number, startNs: string, durationNs: number}[]} [machines] Along with `sources`.
  * @property {string[]} warnings Damage and loss, in plain words.
  * @property {Record<string, number>} counters For programs: how often each kind of warning or note occurred.
  * @property {string[]} notes What any sound trace may have.

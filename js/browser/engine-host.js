@@ -1,7 +1,10 @@
 // What the engine's client needs from a browser.
+import {severalSource} from '../core/several-inputs.js';
+import {portableSource} from '../core/sources.js';
 import {engineWasmUrl, newEngineWorker} from './assets.js';
 
-export {portableSource as sourceOf} from '../core/sources.js';
+/** @param {import('../core/types.js').Input} input */
+export const sourceOf = (input) => (Array.isArray(input) ? severalSource(input) : portableSource(input));
 
 /** @param {(message: any) => void} onMessage @returns {import('../engine/worker-link.js').EngineWorker} */
 export function startEngineWorker(onMessage) {

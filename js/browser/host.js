@@ -3,6 +3,7 @@ import {TraceconvError} from '../core/error.js';
 import {unlessAborted} from '../core/job.js';
 import {blobOf, isBlob, isBytes} from '../core/kinds.js';
 import {Mailbox} from '../core/mailbox.js';
+import {tarOf} from '../core/several-inputs.js';
 import {chunksOf} from '../core/sources.js';
 import {startWorker, symbolsWasmUrl, toolsWasmUrl, wasmUrl} from './assets.js';
 
@@ -24,7 +25,9 @@ export async function* startJob(input, options, {module, ask, onProgress, signal
   signal?.throwIfAborted();
   const given = isBytes(input) ? blobOf(input) : input;
   const trace = isBlob(given) ? given : undefined;
-  const chunks = trace ? undefined : chunksOf(input);
+  const tar = Array.isArray(input) ? tarOf(input) : undefined;
+  const chunks = trace ? undefined : chunksOf(tar?.chunks ?? input);
+  if (tar) options = {...options, inputSize: tar.size};
   const {port1: port, port2} = new MessageChannel();
   const mailbox = new Mailbox();
   const worker = startWorker();

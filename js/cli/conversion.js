@@ -1,9 +1,10 @@
+import {UsageError} from './command.js';
 import {runToOutput} from './run.js';
 
 /** @import {Command} from './command.js' */
 
 /** Only these may be written to a terminal. */
-const TEXT_MODES = ['json', 'systrace'];
+export const isTextMode = (/** @type {string} */ mode) => mode === 'json' || mode === 'systrace';
 
 /** @type {Command['flags']} */
 const CUT_FLAGS = {
@@ -18,6 +19,10 @@ const CUT_FLAGS = {
   'exclude-process': {value: 'NAME|PID', multiple: true, help: 'leave out these processes (repeatable)'},
   'exclude-category': {value: 'NAME', multiple: true, help: 'leave out events of this category (repeatable)'},
   'min-duration': {value: 'TIME', help: 'leave out the slices that are shorter than this'},
+  source: {value: 'NAME', multiple: true, help: 'keep only this trace of an archive or a merge (repeatable)'},
+  machine: {value: 'NAME|ID', multiple: true, help: 'keep only this machine (repeatable)'},
+  align: {value: 'clock|start', help: 'place several traces by their clocks (the default), or by their first events'},
+  offset: {value: 'NAME=TIME', multiple: true, help: 'move one of several traces, as in b.json=-2ms (repeatable)'},
   memory: {value: 'SIZE', help: 'how much of the trace stays in memory before it spills to $TMPDIR (default 192M)'},
 };
 
@@ -36,6 +41,20 @@ const FLAGS = {
   'full-sort': {help: 'no effect: the output is always fully sorted'},
 };
 
+/** @param {string} flag */
+function offsetEntry(flag) {
+  const split = flag.lastIndexOf('=');
+  if (split < 1) throw new UsageError(`--offset needs a name and a time, as in b.json=-2ms, not '${flag}'`);
+  return [flag.slice(0, split), flag.slice(split + 1)];
+}
+
+/** The flags of this file, as the core takes them. @param {Record<string, any>} flags */
+export const jobOptionsOf = ({offset, ...flags}) => ({
+  ...flags,
+  fullSort: undefined,
+  offset: offset && Object.fromEntries(offset.map(offsetEntry)),
+});
+
 /**
  * A command that converts the events of a trace.
  * @param {string} mode @param {string} summary @param {Command['flags']} [ownFlags] @returns {Command}
@@ -45,10 +64,6 @@ export const conversion = (mode, summary, ownFlags) => ({
   operands: '[IN [OUT]]',
   flags: {...ownFlags, ...FLAGS},
   async run(operands, options, signal) {
-    await runToOutput(
-      operands,
-      {...options, fullSort: undefined, mode},
-      {isBinary: !TEXT_MODES.includes(mode), signal},
-    );
+    await runToOutput(operands, {...jobOptionsOf(options), mode}, {isBinary: !isTextMode(mode), signal});
   },
 });

@@ -13,6 +13,7 @@ export const GROUPS = {
       deobfuscate: 'deobfuscate',
       decompress_packets: 'decompress_packets',
       text_to_binary: 'binary',
+      merge: 'pack',
     },
   },
 };

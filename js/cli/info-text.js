@@ -61,6 +61,28 @@ function packetTables(packets) {
   ];
 }
 
+/** @param {TraceInfo} info */
+function originTables({sources = [], machines = [], startNs}) {
+  /** @param {{startNs: string, durationNs: number}} span */
+  const spanOf = (span) => [
+    `at ${duration(Number(BigInt(span.startNs) - BigInt(startNs ?? 0)))}`,
+    `for ${duration(span.durationNs)}`,
+  ];
+  return [
+    ...table(
+      `Sources: ${count(sources.length)}`,
+      sources.map((source) => [
+        ...spanOf(source),
+        `${source.name || 'the trace'}, on ${source.machine} (${source.placedBy})`,
+      ]),
+    ),
+    ...table(
+      `Machines: ${count(machines.length)}`,
+      machines.map((machine) => [...spanOf(machine), machine.name]),
+    ),
+  ];
+}
+
 /** @param {string} title @param {string[]} items */
 const list = (title, items) => (items.length ? ['', title, ...items.map((item) => `  ${item}`)] : []);
 
@@ -85,6 +107,7 @@ export function infoText(info, {verbose}) {
   const share = (/** @type {number} */ bytes) => `${((100 * bytes) / contentBytes).toFixed(1)}%`;
   const lines = [
     ...facts.map(([name, value]) => name.padEnd(14) + value),
+    ...originTables(info),
     ...table(
       'What takes up the bytes',
       info.sizes.map(({kind, bytes}) => [share(bytes), size(bytes), kind]),

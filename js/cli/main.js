@@ -85,7 +85,8 @@ function parse(mode, {operands, flags}, args) {
   const names = operands.match(/[A-Z]+/g) ?? [];
   const required = operands.replace(/\[.*\]/, '').match(/[A-Z]+/g) ?? [];
   const {positionals, values} = parsed;
-  if (positionals.length > names.length) throw new UsageError(`surplus argument '${positionals[names.length]}'`);
+  if (positionals.length > names.length && !operands.endsWith('...'))
+    throw new UsageError(`surplus argument '${positionals[names.length]}'`);
   if (positionals.length < required.length) throw new UsageError(`${mode} needs ${required.join(' and ')}`);
   return {
     positionals,

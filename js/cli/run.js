@@ -9,7 +9,10 @@ import {targetOf} from './paths.js';
 import {acceptReport} from './report.js';
 import {printReport, ProgressBar} from './terminal.js';
 
-/** @import {Hooks, JobEvent, JobOptions} from '../core/types.js' */
+/** @import {Hooks, Inputs, JobEvent, JobOptions} from '../core/types.js' */
+
+/** What a user who has named several files must hear of, although any archive may have it. */
+const NOTES_ON_SOURCES = ['skipped_zip_entry', 'placed_by_guess', 'timeline_moved'];
 
 /** @param {string} [name] Standard input if absent or `-`. @returns {import('../core/types.js').Input} */
 export function inputNamed(name = '-') {
@@ -20,14 +23,14 @@ export function inputNamed(name = '-') {
 
 /**
  * Runs a job under a progress bar, and returns its report, which --report and --strict have seen.
- * @param {string | undefined} inputName
+ * @param {string | Inputs | undefined} inputName
  * @param {JobOptions} options
  * @param {Hooks & {onEvent?: (event: JobEvent) => unknown, printsToTerminal?: boolean}} hooks
  *   With `printsToTerminal` the bar ends at the first event, since it would overwrite the output.
  */
 export async function runWithProgress(inputName, options, {onEvent, printsToTerminal, ...hooks}) {
   const bar = new ProgressBar();
-  const input = inputNamed(inputName);
+  const input = Array.isArray(inputName) ? inputName : inputNamed(inputName);
   const inputSize = input instanceof fs.ReadStream ? fs.fstatSync(0).size : undefined;
   const job = startJob(input, {...options, inputSize}, {...hooks, onProgress: bar.draw});
   const running = finishJob(job, (event) => {
@@ -39,7 +42,7 @@ export async function runWithProgress(inputName, options, {onEvent, printsToTerm
 
 /**
  * The usual command: IN to OUT, with the warnings on stderr. Returns the report.
- * @param {string[]} operands
+ * @param {string[] | [Inputs, string]} operands
  * @param {JobOptions} options
  * @param {Hooks & {isBinary?: boolean}} hooks A terminal is refused binary output.
  */
@@ -49,7 +52,7 @@ export async function runToOutput([inputName, outputName], options, {isBinary, .
     const onEvent = (/** @type {JobEvent} */ {bytes}) => unlessAborted(output.write(bytes), hooks.signal);
     const report = await runWithProgress(inputName, options, {...hooks, onEvent, printsToTerminal: output.isTerminal});
     await unlessAborted(output.commit(), hooks.signal);
-    printReport(report);
+    printReport(report, Array.isArray(inputName) ? NOTES_ON_SOURCES : []);
     return report;
   } finally {
     output.discard();

@@ -7,9 +7,9 @@ import {common} from './common-flags.js';
 
 const BAR_WIDTH = 30;
 
-/** @param {Findings} report */
-export function printReport(report) {
-  for (const line of summaryOf(report, common)) console.error(printable(line));
+/** @param {Findings} report @param {string[]} [shownNotes] */
+export function printReport(report, shownNotes) {
+  for (const line of summaryOf(report, {...common, shownNotes})) console.error(printable(line));
 }
 
 /** @param {string} hint */

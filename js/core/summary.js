@@ -7,15 +7,16 @@ function symbolsLine({path, buildId, addresses, named, withLines, file, problem}
 /**
  * What a user should hear of a finished job, one line each.
  * @param {import('./types.js').Findings} report
- * @param {{verbose?: boolean}} [how] Without `verbose`, the notes on what any sound trace may have are left out.
+ * @param {{verbose?: boolean, shownNotes?: string[]}} [how] Without `verbose`, the notes on what any sound trace may
+ *   have are left out, but for those with the counters in `shownNotes`.
  */
-export function summaryOf({notes = [], warnings, findings, symbols = []}, {verbose} = {}) {
-  const onTrace = findings.filter(({severity}) => severity === 'note').map(({text}) => text);
-  const onJob = notes.filter((note) => !onTrace.includes(note));
+export function summaryOf({notes = [], warnings, findings, symbols = []}, {verbose, shownNotes = []} = {}) {
+  const onTrace = findings.filter(({severity}) => severity === 'note');
+  const onJob = notes.filter((note) => !onTrace.some(({text}) => text === note));
   return [
     ...onJob,
     ...symbols.map(symbolsLine),
-    ...(verbose ? onTrace.map((note) => `Note: ${note}`) : []),
+    ...onTrace.filter(({counter}) => verbose || shownNotes.includes(counter)).map(({text}) => `Note: ${text}`),
     ...warnings.map((warning) => `Warning: ${warning}`),
   ];
 }

@@ -1,6 +1,13 @@
 /**
  * A trace: a path (in Node), a Blob or File, bytes, or a stream of bytes.
- * @typedef {string | URL | Blob | ArrayBuffer | ArrayBufferView | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array>} Input
+ * @typedef {string | URL | Blob | ArrayBuffer | ArrayBufferView | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array>} OneInput
+ */
+
+/**
+ * Traces to put on one timeline. None may be a stream. A name labels a trace's processes; a file has its own.
+ * @typedef {(OneInput | {name: string, data: OneInput})[]} Inputs
+ *
+ * @typedef {OneInput | Inputs} Input
  */
 
 /**

@@ -3,12 +3,8 @@ import {fileURLToPath} from 'node:url';
 import {Worker} from 'node:worker_threads';
 import {assets} from '../core/assets.js';
 import {messageOf} from '../core/error.js';
-import {portableSource} from '../core/sources.js';
-import {fileSource} from './file-source.js';
 
-/** @param {import('../core/types.js').Input} input */
-export const sourceOf = (input) =>
-  typeof input === 'string' || input instanceof URL ? fileSource(input) : portableSource(input);
+export {sourceOf} from './source.js';
 
 /** @param {(message: any) => void} onMessage @returns {import('../engine/worker-link.js').EngineWorker} */
 export function startEngineWorker(onMessage) {

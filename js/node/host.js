@@ -8,19 +8,15 @@ import {TraceconvError} from '../core/error.js';
 import {Helpers} from '../core/helpers.js';
 import {instantiate} from '../core/instance.js';
 import {runJob} from '../core/job.js';
-import {portableSource} from '../core/sources.js';
 import {withSymbolSearch} from '../profiles/symbol-search.js';
-import {fileSource} from './file-source.js';
 import {naming} from './io-error.js';
+import {isPath, sourceOf} from './source.js';
 import {openTempStorage} from './temp-storage.js';
 
 /** @import {Hooks, Input, Job, JobOptions} from '../core/types.js' */
 
 /** By name, or by what `setAssets` gave in its place. @type {Map<unknown, WebAssembly.Module>} */
 const compiledModules = new Map();
-
-/** @param {unknown} input @returns {input is string | URL} */
-const isPath = (input) => typeof input === 'string' || input instanceof URL;
 
 /** @param {string} name */
 function builtWasm(name) {
@@ -85,7 +81,7 @@ export async function loadInstance(name) {
  * @returns {Job}
  */
 export async function* startJob(input, options, {module = 'traceconv', ...hooks} = {}) {
-  const source = isPath(input) ? fileSource(input) : portableSource(input);
+  const source = sourceOf(input);
   const core = await loadInstance(module).catch((error) => {
     source.close?.();
     throw error;

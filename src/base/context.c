@@ -51,9 +51,18 @@ static tc_anomaly_count *tally_of(tc_ctx *ctx, const tc_anomaly *anomaly) {
   return &ctx->counts[kind];
 }
 
+static const char *copy_of_subject(tc_ctx *ctx) {
+  char *copy = ctx->subject ? tc_alloc(ctx, strlen(ctx->subject) + 1, 1) : NULL;
+  return copy ? memcpy(copy, ctx->subject, strlen(ctx->subject)) : NULL;
+}
+
 void tc_count_many(tc_ctx *ctx, const tc_anomaly *anomaly, uint64_t count) {
   tc_anomaly_count *tally = ctx->is_muted || !count ? NULL : tally_of(ctx, anomaly);
-  if (tally) tally->count += count;
+  if (!tally) return;
+  tally->count += count;
+  if (!ctx->subject || tally->has_other_subjects) return;
+  if (!tally->subject) tally->subject = copy_of_subject(ctx);
+  tally->has_other_subjects = tally->subject && strcmp(tally->subject, ctx->subject) != 0;
 }
 
 // False if there is no room for it.
@@ -70,6 +79,7 @@ __attribute__((format(printf, 3, 0))) static bool keep_sentence(tc_ctx *ctx, con
   if (!text) return false;
   vsnprintf(text, TC_MAX_MESSAGE_BYTES, format, args);
   ctx->warning_kinds[ctx->warning_count] = anomaly;
+  ctx->warning_subjects[ctx->warning_count] = copy_of_subject(ctx);
   ctx->warnings[ctx->warning_count++] = text;
   return true;
 }

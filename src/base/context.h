@@ -57,6 +57,9 @@ typedef struct {
   uint64_t count;
   // How many of them have a sentence of their own.
   uint64_t told;
+  // The subject of the first that was only counted, or NULL; and whether others had another.
+  const char *subject;
+  bool has_other_subjects;
 } tc_anomaly_count;
 
 enum { TC_MAX_MESSAGE_BYTES = 2048, TC_MAX_ANOMALY_KINDS = 256, TC_MAX_WARNINGS = 50 };
@@ -74,7 +77,11 @@ typedef struct {
   // The sentences that were told, notes among them.
   char *warnings[TC_MAX_WARNINGS];
   const tc_anomaly *warning_kinds[TC_MAX_WARNINGS];
+  const char *warning_subjects[TC_MAX_WARNINGS];
   size_t warning_count;
+  // The member of an archive that is being worked on, or NULL. Findings name theirs if there turn out to be several.
+  const char *subject;
+  bool names_subjects;
   tc_allocation *allocations;
 } tc_ctx;
 
@@ -84,6 +91,9 @@ void tc_ctx_destroy(tc_ctx *ctx);
 // Records an error, unless there is one already. Always returns false.
 __attribute__((format(printf, 3, 4))) bool tc_fail(tc_ctx *ctx, tc_status status, const char *format, ...);
 static inline bool tc_failed(const tc_ctx *ctx) { return ctx->status != TC_OK; }
+
+// Takes back an error that its caller can do without, such as that of one member of an archive.
+static inline void tc_forgive(tc_ctx *ctx) { ctx->status = TC_OK; }
 
 // Counts one, and gives the user a sentence about it. What may happen often is only counted.
 __attribute__((format(printf, 3, 4))) void tc_tell(tc_ctx *ctx, const tc_anomaly *anomaly, const char *format, ...);

@@ -10,6 +10,11 @@ enum {
   // Of messages, annotations and embedded JSON.
   TC_MAX_NESTING = 128,
   TC_MAX_TYPE_NAME_BYTES = 1024,
+  // Each trace of an archive counts once for each machine that it has.
+  TC_MAX_ORIGINS = 8192,
+  TC_MAX_MANIFEST_BYTES = 4 << 20,
+  // Of a long name, or of pax records.
+  TC_MAX_TAR_HEADER_BYTES = 1 << 20,
   TC_MAX_SEQUENCES = 1 << 20,
   TC_MAX_SNAPSHOT_CLOCKS = 32,
   TC_MAX_CPUS = 1024,

@@ -1,4 +1,4 @@
-// A decoder turns one input format into records, in file order. pipeline/driver.c has the table of them.
+// A decoder turns one input format into records, in file order. pipeline/load.c has the table of them.
 #pragma once
 
 #include "input/perfetto/sequences.h"

@@ -24,7 +24,18 @@ typedef enum {
   TC_RECORD_JSON_EVENT,       // JSON input: see input/text/records.h
   // Document lane.
   TC_RECORD_DOCUMENT_TEXT,
+  // In the first two lanes of a trace that has been joined from several origins: a tc_origin_record and the bytes.
+  TC_RECORD_OF_ORIGIN,
 } tc_record_kind;
+
+typedef struct {
+  uint16_t origin, kind;
+} tc_origin_record;
+
+// The lines of a text that lack a time are no events.
+static inline bool tc_is_kernel_record(const tc_record *record) {
+  return record->kind <= TC_RECORD_TEXT_LINE && record->ts_ns != TC_NO_TIME;
+}
 
 // Records lie at any alignment, so they are copied in and out. Names are ids in the trace's pool, or TC_NONE.
 typedef struct {

@@ -5,17 +5,27 @@
 
 static const char *const SEVERITY_NAMES[] = {[TC_LOSS] = "loss", [TC_CAVEAT] = "caveat", [TC_NOTE] = "note"};
 
+// Returns how many bytes it has written.
+static size_t put_subject(const tc_ctx *ctx, tc_finding *finding, const char *subject, bool has_others) {
+  if (!ctx->names_subjects || !subject) return 0;
+  snprintf(finding->text, sizeof finding->text / 2, "%s%s: ", subject, has_others ? " and other files" : "");
+  return strlen(finding->text);
+}
+
 bool tc_next_finding(const tc_ctx *ctx, tc_finding *finding) {
   if (finding->next < ctx->warning_count) {
     finding->anomaly = ctx->warning_kinds[finding->next];
-    snprintf(finding->text, sizeof finding->text, "%s", ctx->warnings[finding->next++]);
+    size_t at = put_subject(ctx, finding, ctx->warning_subjects[finding->next], false);
+    snprintf(finding->text + at, sizeof finding->text - at, "%s", ctx->warnings[finding->next++]);
     return true;
   }
   while (finding->next < ctx->warning_count + ctx->count_kinds) {
     const tc_anomaly_count *tally = &ctx->counts[finding->next++ - ctx->warning_count];
     if (tally->count == tally->told) continue;
     finding->anomaly = tally->anomaly;
-    snprintf(finding->text, sizeof finding->text, "%s: %" PRIu64, tally->anomaly->text, tally->count - tally->told);
+    size_t at = put_subject(ctx, finding, tally->subject, tally->has_other_subjects);
+    snprintf(finding->text + at, sizeof finding->text - at, "%s: %" PRIu64, tally->anomaly->text,
+             tally->count - tally->told);
     return true;
   }
   return false;

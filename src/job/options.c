@@ -92,13 +92,28 @@ int64_t tc_option_size(tc_options *options, const char *name, int64_t fallback) 
   return fallback;
 }
 
-int64_t tc_option_duration(tc_options *options, const char *name, int64_t fallback) {
+bool tc_parse_duration(const char *text, int64_t *ns) {
   static const unit UNITS[] = {{"ns", 1}, {"us", 1000}, {"ms", 1000000}, {"s", 1000000000}};
+  *ns = strcmp(text, "0") == 0 ? 0 : with_unit(text, UNITS, TC_COUNT_OF(UNITS));
+  return *ns >= 0;
+}
+
+int64_t tc_option_duration(tc_options *options, const char *name, int64_t fallback) {
   const cJSON *item = tc_option_take(options, name);
   if (!item) return fallback;
-  if (cJSON_IsString(item) && strcmp(item->valuestring, "0") == 0) return 0;
-  int64_t ns = cJSON_IsString(item) ? with_unit(item->valuestring, UNITS, TC_COUNT_OF(UNITS)) : -1;
-  if (ns >= 0) return ns;
+  int64_t ns;
+  if (cJSON_IsString(item) && tc_parse_duration(item->valuestring, &ns)) return ns;
   tc_option_refuse(options, name, "a time with its unit, such as 2s, 150ms, 20us or 5ns");
   return fallback;
+}
+
+const cJSON *tc_option_list(tc_options *options, const char *name, unsigned types) {
+  const cJSON *list = tc_option_take(options, name);
+  int64_t number;
+  for (const cJSON *item = tc_list_first(list); item; item = tc_list_next(list, item)) {
+    if ((types & TC_NUMBERS && tc_option_item_int(item, &number)) || (types & TC_STRINGS && cJSON_IsString(item)))
+      continue;
+    tc_option_refuse(options, name, types == TC_NUMBERS ? "a whole number" : "a string");
+  }
+  return tc_list_first(list) ? list : NULL;
 }

@@ -28,4 +28,13 @@ int64_t tc_option_int(tc_options *options, const char *name, int64_t fallback);
 // Bytes, or a string such as "64M", "1.5GB" or "140MiB". All units are powers of 1024.
 int64_t tc_option_size(tc_options *options, const char *name, int64_t fallback);
 // A string such as "2s", "150ms", "20us" or "5ns", in nanoseconds.
+TC_MUST_CHECK bool tc_parse_duration(const char *text, int64_t *ns);
 int64_t tc_option_duration(tc_options *options, const char *name, int64_t fallback);
+
+enum { TC_NUMBERS = 1, TC_STRINGS = 2 };
+// One value of those types, or an array of them. NULL if there is none.
+const cJSON *tc_option_list(tc_options *options, const char *name, unsigned types);
+static inline const cJSON *tc_list_first(const cJSON *list) { return list && cJSON_IsArray(list) ? list->child : list; }
+static inline const cJSON *tc_list_next(const cJSON *list, const cJSON *item) {
+  return item == list ? NULL : item->next;
+}

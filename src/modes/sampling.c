@@ -77,6 +77,8 @@ tc_sampling *tc_sampling_create(tc_env *env, tc_profiles *profiles, const tc_dri
                         .args = tc_buf_make(env->ctx)};
   self->driver = tc_driver_create(
       env, &(tc_driver_setup){setup->consumer, setup->out, setup->context, trace, {self, watch_packet, watch_event}});
+  // The profiles know nothing of sources, so they get an archive's traces as one.
+  tc_input_join_members(env->input);
   return self;
 }
 

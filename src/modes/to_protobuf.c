@@ -11,7 +11,8 @@ typedef struct {
   tc_packer packer;
   // A copy of the options, for the way that the input's format will choose.
   tc_options options;
-  bool has_selection, has_chosen;
+  // The second: the options choose or move sources and machines.
+  bool has_selection, needs_origins, has_chosen;
 
   // Each way has one of these three, but to split a text trace takes the last two.
   tc_packets *copied;
@@ -38,15 +39,29 @@ void *tc_to_protobuf_create(tc_env *env, tc_split split) {
   }
   tc_selection selection;
   tc_selection_parse(&selection, &env->options);
+  static const char *const ABOUT_ORIGINS[] = {"source", "machine", "align", "offset"};
+  bool needs_origins = false;
+  for (size_t index = 0; index < TC_COUNT_OF(ABOUT_ORIGINS); index++)
+    needs_origins |= tc_option_take(&env->options, ABOUT_ORIGINS[index]) != NULL;
   if (tc_failed(ctx)) return NULL;
+  tc_input_take_members(env->input);
   *self = (to_protobuf){env,
                         split,
                         trace,
                         tc_packer_make(&env->output, compresses),
                         {ctx, copy, env->options.taken},
                         tc_selection_is_given(&selection),
+                        needs_origins,
                         .converted = tc_buf_make(ctx)};
   return self;
+}
+
+// The traces of an archive share their ids and not their clocks, so only the timeline can join them. A bundle is known
+// to hold just one.
+static bool can_copy_packets(const to_protobuf *self) {
+  const char *member = tc_input_member_name(self->env->input);
+  bool is_one_trace = !member || strcmp(member, "trace.perfetto") == 0;
+  return tc_input_format(self->env->input) == TC_FORMAT_PERFETTO && is_one_trace && !self->needs_origins;
 }
 
 static void choose_way(to_protobuf *self) {
@@ -54,7 +69,9 @@ static void choose_way(to_protobuf *self) {
   tc_options job_options = env->options;
   env->options = self->options;
   bool splits = self->split.every_ns || self->split.max_bytes;
-  if (tc_input_format(env->input) != TC_FORMAT_PERFETTO) {
+  bool copies_packets = can_copy_packets(self);
+  if (copies_packets) tc_input_join_members(env->input);
+  if (!copies_packets) {
     self->driver = tc_driver_create(env, &(tc_driver_setup){&tc_pftrace_file, &self->converted, .trace = self->trace});
     if (splits) {
       // The driver has taken the selection, so the cutter finds none. They share the one scratch file.

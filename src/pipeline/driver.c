@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "pipeline/around.h"
+#include "pipeline/load.h"
 #include "pipeline/replay.h"
 #include "timeline/cut/filter.h"
 #include "timeline/cut/truncation.h"
@@ -25,11 +26,8 @@ struct tc_driver {
   kept_end kept;
   uint64_t max_bytes;
 
-  enum { LOADING, LOADED, IDENTIFYING, SEARCHING, CONSUMING } stage;
-  tc_decoder_setup decoding;
-  // NULL until the format is known.
-  const tc_decoder *decoder;
-  void *decoder_state;
+  enum { LOADING, IDENTIFYING, SEARCHING, CONSUMING } stage;
+  tc_loader *loader;
   tc_around *around;
   void *consumer_state;
   tc_truncation *truncation;
@@ -56,7 +54,6 @@ tc_driver *tc_driver_create(tc_env *env, const tc_driver_setup *setup) {
                       .consumer = setup->consumer,
                       .setup = {trace, setup->out, &self->selection, setup->context},
                       .kept = (kept_end)tc_option_choice(&env->options, "truncate", "start|end", KEEPS_ALL),
-                      .decoding = {env->input, trace, setup->consumer->wants_events, setup->watcher, env},
                       .run_end = SHARE_OF_IDENTIFYING};
   self->max_bytes = (uint64_t)tc_option_size(&env->options, "maxSize", 0);
   if (self->max_bytes && self->kept == KEEPS_ALL) {
@@ -64,6 +61,8 @@ tc_driver *tc_driver_create(tc_env *env, const tc_driver_setup *setup) {
   }
   if (!self->max_bytes) self->max_bytes = DEFAULT_MAX_BYTES;
   tc_selection_parse(&self->selection, &env->options);
+  self->loader =
+      tc_loader_create(env, &(tc_decoder_setup){env->input, trace, setup->consumer->wants_events, setup->watcher, env});
   self->filter = (tc_filter){trace, &self->selection, .follows_markers = self->kept == KEEPS_ALL};
   env->reading_share = SHARE_OF_READING;
   return self;
@@ -212,33 +211,10 @@ static tc_step consume(tc_driver *self) {
   return step == TC_STEP_DONE ? TC_STEP_BUSY : step;
 }
 
-static tc_step choose_decoder(tc_driver *self) {
-  static const tc_decoder *const DECODERS[] = {
-      [TC_FORMAT_PERFETTO] = &tc_decoder_perfetto,
-      [TC_FORMAT_JSON] = &tc_decoder_text,
-      [TC_FORMAT_SYSTRACE] = &tc_decoder_text,
-  };
-  tc_input *input = self->env->input;
-  if (tc_input_open(input) != TC_INPUT_READY) return TC_STEP_NEED_INPUT;
-  tc_format format = tc_input_format(input);
-  self->decoder = format < TC_COUNT_OF(DECODERS) ? DECODERS[format] : NULL;
-  if (self->decoder) {
-    self->decoder_state = self->decoder->create(&self->decoding);
-  } else {
-    tc_input_refuse(input);
-  }
-  return TC_STEP_BUSY;
-}
-
 static tc_step load(tc_driver *self) {
-  if (!self->decoder) return choose_decoder(self);
-  tc_step step;
-  if (tc_spool_relieve(self->setup.trace->spool, &step)) return step;
-  if (self->stage == LOADING) {
-    step = self->decoder->step(self->decoder_state);
-    if (step != TC_STEP_DONE) return step;
-    self->stage = LOADED;
-  } else if (self->consumer->needs_identities || tc_selection_is_given(&self->selection)) {
+  tc_step step = tc_loader_step(self->loader);
+  if (step != TC_STEP_DONE) return step;
+  if (self->consumer->needs_identities || tc_selection_is_given(&self->selection)) {
     self->stage = IDENTIFYING;
   } else {
     start_consuming(self);

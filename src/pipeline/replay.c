@@ -1,17 +1,31 @@
 #include "pipeline/replay.h"
 
 #include "input/json/interpreter.h"
+#include "input/kernel/binder.h"
 #include "input/kernel/derive.h"
 #include "input/perfetto/descriptions.h"
 #include "input/perfetto/kinds.h"
 #include "input/perfetto/memory_dumps.h"
 #include "input/systrace/interpreter.h"
+#include "input/text/relocate.h"
 #include "input/track_event/interpreter.h"
+#include "timeline/origins/switching.h"
+
+static const tc_anomaly OTHER_KERNEL = {
+    "other_machines",
+    "kernel events of other machines, left out since the text describes one kernel (choose it with --machine)",
+    TC_CAVEAT};
 
 enum { ITEMS_PER_STEP = 1 << 14 };
 
 // Of the events lane's time, as measured on a Chrome trace.
 static const double SHARE_OF_FLOWS = 0.1;
+
+// What the interpreters of kernel events keep for one origin.
+typedef struct {
+  tc_kernel *kernel;
+  struct tc_binder *binder;
+} origin_kernel;
 
 struct tc_replay {
   tc_trace *trace;
@@ -27,6 +41,9 @@ struct tc_replay {
   tc_track_events events;
   tc_memory_dumps *dumps;
   tc_json_interpreter *json;
+  // Only for a joined trace: by origin, and the text of the current record.
+  origin_kernel *kernels;
+  tc_buf relocated;
 };
 
 tc_replay *tc_replay_start(tc_trace *trace, const tc_replay_plan *plan, const tc_buf *output, bool is_rehearsal) {
@@ -43,7 +60,12 @@ tc_replay *tc_replay_start(tc_trace *trace, const tc_replay_plan *plan, const tc
   *trackers = (tc_trackers){trace, plan->sink, plan->wants, .threads.trace = trace, .slices = {trace, plan->sink}};
   trackers->scratch = trackers->args = trackers->marker_text = tc_buf_make(ctx);
   trackers->flows = tc_flows_create(trace, &plan->sink);
+  // The first thread and process are the first machine's.
+  trace->machine = 0;
   if (plan->lane == TC_LANE_SYSTEM && !tc_tracker_init(&trackers->threads, trace)) return NULL;
+  tc_trace_enter_origin(trace, trace->main_origin);
+  if (trace->is_joined) replay->kernels = tc_alloc(ctx, trace->origins.all.count, sizeof *replay->kernels);
+  replay->relocated = tc_buf_make(ctx);
   replay->kernel.trackers = replay->events.trackers = trackers;
   replay->dumps = tc_memory_dumps_create(trace, &plan->sink);
   replay->json = tc_json_interpreter_create(trackers);
@@ -63,17 +85,19 @@ void tc_replay_destroy(tc_replay *replay) {
   tc_buf_free(&trackers->scratch);
   tc_buf_free(&trackers->marker_text);
   tc_buf_free(&trackers->args);
+  tc_buf_free(&replay->relocated);
+  tc_free(replay->trace->ctx, replay->kernels);
   tc_free(replay->trace->ctx, replay);
 }
 
-TC_INLINE void interpret(tc_replay *replay, const tc_record *record) {
+TC_INLINE void interpret(tc_replay *replay, tc_kernel *kernel, const tc_record *record) {
   replay->trackers.threads.now_ns = record->ts_ns;
   switch ((tc_record_kind)record->kind) {
     case TC_RECORD_COMPACT_SWITCH:
     case TC_RECORD_SWITCH:
     case TC_RECORD_COMPACT_WAKING:
-    case TC_RECORD_FTRACE: tc_interpret_kernel_event(&replay->kernel, record); break;
-    case TC_RECORD_TEXT_LINE: tc_interpret_text_line(&replay->kernel, record); break;
+    case TC_RECORD_FTRACE: tc_interpret_kernel_event(kernel, record); break;
+    case TC_RECORD_TEXT_LINE: tc_interpret_text_line(kernel, record); break;
     case TC_RECORD_PAYLOAD: tc_interpret_payload(&replay->trackers, record); break;
     case TC_RECORD_TRACK_EVENT: tc_interpret_track_event(&replay->events, record); break;
     case TC_RECORD_JSON_EVENT: tc_interpret_json_event(replay->json, record); break;
@@ -82,6 +106,50 @@ TC_INLINE void interpret(tc_replay *replay, const tc_record *record) {
     case TC_RECORD_MEMORY_MAPS: tc_memory_dumps_add(replay->dumps, record); break;
     default: tc_interpret_description(&replay->trackers.threads, record);
   }
+}
+
+static void enter_origin(tc_replay *replay, uint32_t origin) {
+  tc_trace *trace = replay->trace;
+  tc_trackers *trackers = &replay->trackers;
+  // What is held back must go out as its own origin's.
+  tc_json_interpreter_flush(replay->json);
+  tc_memory_dumps_flush(replay->dumps);
+  replay->kernels[trace->origin].binder = trackers->binder;
+  trackers->binder = replay->kernels[origin].binder;
+  trackers->threads.era += trace->origins.all.items[origin].machine != trace->machine;
+  tc_trace_enter_origin(trace, origin);
+  bool takes_kernel = replay->plan.wants.all_kernels || trace->machine == tc_main_machine(trace);
+  trackers->sink.kernel_event = takes_kernel ? replay->plan.sink.kernel_event : NULL;
+}
+
+// Takes a TC_RECORD_OF_ORIGIN.
+TC_NOINLINE static void interpret_joined(tc_replay *replay, tc_record record) {
+  tc_trace *trace = replay->trace;
+  tc_origin_record head;
+  memcpy(&head, record.bytes.data, sizeof head);
+  record.kind = head.kind;
+  record.bytes = tc_str_skip(record.bytes, sizeof head);
+  if (head.origin != trace->origin) enter_origin(replay, head.origin);
+  trace->ctx->subject = tc_source_of(&trace->origins, &trace->origins.all.items[head.origin])->name;
+  if (record.kind == TC_RECORD_JSON_EVENT && !tc_relocate_json_event(trace, &record, &replay->relocated)) return;
+  tc_kernel **kernel = &replay->kernels[head.origin].kernel;
+  if (tc_is_kernel_record(&record)) {
+    if (replay->plan.sink.kernel_event && !replay->trackers.sink.kernel_event) tc_count(trace->ctx, &OTHER_KERNEL);
+    if (!*kernel) *kernel = TC_NEW(trace->ctx, tc_kernel);
+    if (!*kernel) return;
+    (*kernel)->trackers = &replay->trackers;
+  }
+  interpret(replay, *kernel ? *kernel : &replay->kernel, &record);
+}
+
+static void leave_origins(tc_replay *replay) {
+  tc_trace *trace = replay->trace;
+  for (uint32_t origin = 0; replay->kernels && origin < trace->origins.all.count; origin++) {
+    enter_origin(replay, origin);
+    tc_binder_free(&replay->trackers);
+    tc_free(trace->ctx, replay->kernels[origin].kernel);
+  }
+  trace->ctx->subject = NULL;
 }
 
 static void announce_reaching(tc_replay *replay) {
@@ -102,7 +170,11 @@ static bool read_some(tc_replay *replay) {
     position->now_ns = record.ts_ns;
     position->records_left--;
     if (TC_UNLIKELY(replay->plan.on_reaching) && record.ts_ns >= replay->plan.reach_ns) announce_reaching(replay);
-    interpret(replay, &record);
+    if (TC_UNLIKELY(record.kind == TC_RECORD_OF_ORIGIN)) {
+      interpret_joined(replay, record);
+    } else {
+      interpret(replay, &replay->kernel, &record);
+    }
   }
   return !position->should_stop;
 }
@@ -121,7 +193,9 @@ tc_step tc_replay_step(tc_replay *replay) {
     announce_reaching(replay);
     tc_memory_dumps_flush(replay->dumps);
     tc_derive_finish(&replay->trackers);
+    leave_origins(replay);
     if (!replay->trace->has_identities) tc_settle_identities(&replay->trackers.threads);
+    tc_trace_enter_origin(replay->trace, replay->trace->main_origin);
     replay->stage = FINISHING_SLICES;
     return TC_STEP_BUSY;
   }

@@ -102,7 +102,8 @@ bool tc_profiles_catch_up(tc_profiles *profiles, bool has_input_ended) {
 
 void tc_profiles_report(const tc_profiles *profiles) {
   const tc_catalog *catalog = &profiles->catalog;
-  cJSON *list = cJSON_AddArrayToObject(profiles->env->report, "profiles");
+  cJSON *list = cJSON_GetObjectItemCaseSensitive(profiles->env->report, "profiles");
+  if (!list) list = cJSON_AddArrayToObject(profiles->env->report, "profiles");
   for (uint32_t index = 0; list && index < catalog->profiles.count; index++) {
     cJSON_AddItemToArray(list, tc_catalog_describe(catalog, catalog->profiles.items[index]));
   }

@@ -31,6 +31,8 @@ typedef struct {
   bool only_verbatim;
   // A cut moves what reaches beyond its span to the edges, even without the option `clip`.
   bool clipping;
+  // The kernel events of every machine, and not only those of the main one.
+  bool all_kernels;
 } tc_wants;
 
 // How far a replay has come.

@@ -102,8 +102,6 @@ typedef struct {
   double value;
   // As for a kernel event.
   bool is_unsettled;
-  // The kernel's `common_flags`: whether interrupts were off, and so on.
-  uint8_t flags;
   // As for a slice. Where one such text gives several values, the first has it and the others have `shares_verbatim`.
   tc_str verbatim;
   bool shares_verbatim;
@@ -125,6 +123,8 @@ typedef struct {
   int64_t end_ns;
   bool is_end_unknown, has_io_wait, io_wait;
   uint32_t blocked_function;
+  // Of its slice, if it has one.
+  uint32_t origin;
 } tc_thread_state;
 
 // States open in time order. A blocked one closes only when its thread next runs, since the kernel says why it was

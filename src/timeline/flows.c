@@ -61,6 +61,8 @@ void tc_flows_add(tc_flows *flows, const tc_flow_point *point, const tc_slice *s
           category = point->is_named ? point->category : slice->category;
   // The seed is fixed, since the keys decide the order of the arrows.
   uint64_t key = point->is_named ? tc_str_hash(name.str, tc_str_hash(category.str, point->id)) : point->id;
+  // Verbatim text has had its ids made unique.
+  if (!point->is_in_verbatim) key ^= flows->trace->source_salt;
   tc_store *store = flows->trace->flow_points;
   uint8_t *at = tc_store_reserve(store, sizeof stored + tc_text_room(name) + tc_text_room(category));
   if (!at) return;
@@ -99,6 +101,7 @@ void tc_flows_defer(tc_flows *flows, const tc_flow_point *point, const tc_stack 
 }
 
 void tc_flows_meet(tc_flows *flows, uint64_t stack_key, uint64_t stack_subkey, const tc_slice *slice) {
+  stack_subkey ^= flows->trace->origin_salt;
   uint32_t number = slice ? tc_map_get(&flows->deferred_by_stack, stack_key, stack_subkey) : 0;
   if (number) tc_map_remove(&flows->deferred_by_stack, stack_key, stack_subkey);
   while (number) {

@@ -12,6 +12,7 @@
 typedef struct {
   int64_t tid;
   uint32_t process;  // Or TC_NONE
+  uint32_t machine;
   uint32_t name;
   // Of its fork and exit, or TC_NO_TIME.
   int64_t start_ns, end_ns;
@@ -37,6 +38,10 @@ typedef struct {
 typedef struct {
   int32_t pid;
   uint32_t parent;  // Or TC_NONE
+  uint32_t machine;
+  // Where there are several machines: a pid that no other machine has, and a name that says which it is. Else 0.
+  int32_t alias_pid;
+  uint32_t label;
   bool has_name;
   uint32_t name;
   uint32_t cmdline;
@@ -57,6 +62,14 @@ typedef struct {
   int32_t inner_pid;
   uint32_t track;
 } tc_process;
+
+// For an output that has no machines.
+static inline int32_t tc_shown_pid(const tc_process *process) {
+  return process->alias_pid ? process->alias_pid : process->pid;
+}
+static inline uint32_t tc_shown_name(const tc_process *process) {
+  return process->label ? process->label : process->name;
+}
 
 typedef struct {
   TC_VEC(tc_thread) threads;

@@ -5,24 +5,27 @@
 typedef enum { PROCESSES, THREADS } list;
 static const uint32_t COUNT = UINT32_MAX;
 
-static uint64_t subkey_of(list which, uint32_t ordinal) { return (uint64_t)which << 32 | ordinal; }
+static uint64_t subkey_of(uint32_t machine, list which, uint32_t ordinal) {
+  return (uint64_t)(machine << 1 | which) << 32 | ordinal;
+}
 
-static void add(tc_trace *trace, list which, int64_t id, uint32_t number) {
-  uint32_t *count = tc_map_entry(trace->ctx, &trace->owner_index, (uint64_t)id, subkey_of(which, COUNT));
-  if (count) tc_map_set(trace->ctx, &trace->owner_index, (uint64_t)id, subkey_of(which, (*count)++), number);
+static void add(tc_trace *trace, uint32_t machine, list which, int64_t id, uint32_t number) {
+  uint32_t *count = tc_map_entry(trace->ctx, &trace->owner_index, (uint64_t)id, subkey_of(machine, which, COUNT));
+  if (count) tc_map_set(trace->ctx, &trace->owner_index, (uint64_t)id, subkey_of(machine, which, (*count)++), number);
 }
 
 static void make_index(tc_trace *trace) {
   const tc_identities *all = &trace->identities;
   for (uint32_t index = 0; index < all->processes.count; index++)
-    add(trace, PROCESSES, all->processes.items[index].pid, index);
+    add(trace, all->processes.items[index].machine, PROCESSES, all->processes.items[index].pid, index);
   for (uint32_t index = 0; index < all->threads.count; index++) {
-    if (!all->threads.items[index].sandbox) add(trace, THREADS, all->threads.items[index].tid, index);
+    const tc_thread *thread = &all->threads.items[index];
+    if (!thread->sandbox) add(trace, thread->machine, THREADS, thread->tid, index);
   }
 }
 
 static uint32_t look_up(const tc_trace *trace, list which, int64_t id, uint32_t ordinal) {
-  return tc_map_get(&trace->owner_index, (uint64_t)id, subkey_of(which, ordinal));
+  return tc_map_get(&trace->owner_index, (uint64_t)id, subkey_of(trace->machine, which, ordinal));
 }
 
 // When the id passed to the one with this ordinal, which is not the first.

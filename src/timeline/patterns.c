@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "timeline/origins/switching.h"
+
 static const tc_anomaly NOT_FINITE = {"reading_not_finite", "readings that are infinite or not a number, dropped"};
 
 const tc_track_pattern tc_cpu_frequency = {"cpufreq", "cpu_frequency", "kHz", TC_OF_CPU,
@@ -43,6 +45,7 @@ static uint32_t track_like(tc_trace *trace, tc_track model, tc_track_scope scope
   model.thread = scope == TC_OF_THREAD || model.awaits_process ? owner : TC_NONE;
   model.process = scope == TC_OF_PROCESS ? owner : TC_NONE;
   model.parent = TC_NONE;
+  model.origin = trace->origin;
   model.first_use_ns = INT64_MAX;
   trace->tracks.items[index] = model;
   return index;
@@ -72,7 +75,7 @@ uint32_t tc_pattern_track(tc_trace *trace, const tc_track_pattern *pattern, tc_s
     owner = trace->identities.threads.items[owner].process;
   }
   // Patterns lie further apart than there are scopes.
-  uint64_t key = (uintptr_t)pattern + scope;
+  uint64_t key = ((uintptr_t)pattern + scope) ^ (uint64_t)trace->machine << 48;
   uint64_t subkey = (uint64_t)(label.size ? tc_trace_intern(trace, label) : 0) << 32 | owner;
   uint32_t index = tc_map_get(&trace->track_by_pattern, key, subkey);
   if (index) return index;
@@ -88,6 +91,7 @@ void tc_rename_track(tc_trace *trace, uint32_t track, const char *name, tc_str l
 
 uint32_t tc_settled_track(tc_trace *trace, uint32_t track) {
   uint32_t process = tc_track_place(trace, track).process;
+  tc_trace_enter_origin(trace, trace->tracks.items[track].origin);
   return process == TC_NONE ? track : track_like(trace, trace->tracks.items[track], TC_OF_PROCESS, process);
 }
 

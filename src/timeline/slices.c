@@ -7,6 +7,7 @@ static const tc_anomaly END_WITHOUT_BEGIN = {"end_without_begin",
 static const tc_anomaly TOO_DEEP = {"slice_too_deep", "slices nested deeper than the limit of 512, dropped"};
 
 tc_stack *tc_slices_stack(tc_slices *slices, uint64_t key, uint64_t subkey) {
+  subkey ^= slices->trace->origin_salt;
   uint32_t *recent = &slices->recent[subkey % TC_COUNT_OF(slices->recent)], number = *recent;
   if (number && key < TC_STACK_HASHED) {
     tc_stack *guess = &slices->stacks.items[number - 1];
@@ -23,6 +24,10 @@ tc_stack *tc_slices_stack(tc_slices *slices, uint64_t key, uint64_t subkey) {
   *stack = (tc_stack){key, subkey, key >= TC_STACK_HASHED,
                       .slots = {stack->slots.items, stack->slots.count, stack->slots.capacity}};
   return stack;
+}
+
+bool tc_slices_has_stack(const tc_slices *slices, uint64_t key, uint64_t subkey) {
+  return tc_map_get(&slices->by_key, key, subkey ^ slices->trace->origin_salt);
 }
 
 static void forget_if_empty(tc_slices *slices, tc_stack *stack) {

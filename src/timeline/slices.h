@@ -41,9 +41,10 @@ enum { TC_STACK_THREAD, TC_STACK_TRACK, TC_STACK_MARKERS, TC_STACK_CPU, TC_STACK
 
 static inline uint64_t tc_stack_hash(tc_str text, uint64_t seed) { return tc_str_hash(text, seed) | (uint64_t)1 << 63; }
 
-// The stack of this key, which lasts until the next call. One with a hashed key is forgotten whenever it is empty.
-// NULL when out of memory.
+// The current origin's stack of this key, which lasts until the next call. One with a hashed key is forgotten whenever
+// it is empty. NULL when out of memory.
 TC_MUST_CHECK tc_stack *tc_slices_stack(tc_slices *slices, uint64_t key, uint64_t subkey);
+bool tc_slices_has_stack(const tc_slices *slices, uint64_t key, uint64_t subkey);
 
 // These fill in the slice's depth and parent, and return it as the sink left it, until the next call; or NULL if
 // the event was dropped, which is counted.

@@ -1,6 +1,7 @@
 #include "timeline/states.h"
 
 #include "timeline/args/args.h"
+#include "timeline/origins/switching.h"
 #include "timeline/patterns.h"
 
 static const tc_track_pattern STATE_TRACK = {"Thread state", "thread_state", NULL, TC_OF_THREAD, TC_TRACK_STATE};
@@ -12,7 +13,8 @@ static tc_stack *stack_of(tc_trackers *trackers, const tc_thread_state *state, u
   return tc_slices_stack(&trackers->slices, (uint64_t)TC_STACK_HASHED + *track, state->phase == TC_BLOCKED);
 }
 
-static void begin_slice(tc_trackers *trackers, const tc_thread_state *state) {
+static void begin_slice(tc_trackers *trackers, tc_thread_state *state) {
+  state->origin = trackers->trace->origin;
   tc_trace *trace = trackers->trace;
   uint32_t track;
   tc_stack *stack = stack_of(trackers, state, &track);
@@ -36,8 +38,11 @@ static void begin_slice(tc_trackers *trackers, const tc_thread_state *state) {
 }
 
 static void end_slice(tc_trackers *trackers, const tc_thread_state *state) {
-  uint32_t track;
+  // At the end of the replay, the current origin may be any.
+  uint32_t track, current_origin = trackers->trace->origin;
+  tc_trace_enter_origin(trackers->trace, state->origin);
   tc_stack *stack = stack_of(trackers, state, &track);
+  tc_trace_enter_origin(trackers->trace, current_origin);
   if (!stack) return;
   tc_buf *args = &trackers->args;
   args->size = 0;

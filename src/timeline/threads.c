@@ -19,11 +19,13 @@ static bool is_live(const tc_tracker *tracker, uint32_t index) {
 static uint32_t add_thread(tc_tracker *tracker, int64_t tid, int32_t sandbox) {
   tc_ctx *ctx = tracker->trace->ctx;
   uint32_t index = tracker->ids->threads.count;
-  uint32_t *newest =
-      has_room(tracker, index) ? tc_map_entry(ctx, &tracker->newest_by_tid, (uint64_t)tid, (uint32_t)sandbox) : NULL;
+  uint32_t *newest = has_room(tracker, index) ? tc_map_entry(ctx, &tracker->newest_by_tid, (uint64_t)tid,
+                                                             tc_tracker_subkey(tracker, sandbox))
+                                              : NULL;
   if (!newest) return 0;
   tc_thread thread = {.tid = tid,
                       .process = TC_NONE,
+                      .machine = tracker->trace->machine,
                       .start_ns = TC_NO_TIME,
                       .end_ns = TC_NO_TIME,
                       .sandbox = sandbox,
@@ -43,16 +45,19 @@ static uint32_t add_process(tc_tracker *tracker, int32_t pid) {
   uint32_t index = tracker->ids->processes.count;
   tc_process process = {.pid = pid,
                         .parent = TC_NONE,
+                        .machine = tracker->trace->machine,
                         .start_ns = TC_NO_TIME,
                         .end_ns = TC_NO_TIME,
                         .replaced_ns = INT64_MAX,
                         .track = TC_NONE};
   if (!has_room(tracker, index) || !TC_VEC_PUSH(ctx, &tracker->ids->processes, process)) return 0;
-  tc_map_set(ctx, &tracker->by_pid, (uint32_t)pid, 0, index + 1);
+  tc_map_set(ctx, &tracker->by_pid, (uint32_t)pid, tc_tracker_subkey(tracker, 0), index + 1);
   return index;
 }
 
-static uint64_t pair_subkey(int32_t pid, int32_t sandbox) { return (uint64_t)(uint32_t)pid << 1 | (sandbox != 0); }
+static uint64_t pair_subkey(const tc_tracker *tracker, int32_t pid, int32_t sandbox) {
+  return tc_tracker_subkey(tracker, pid) << 1 | (sandbox != 0);
+}
 
 static void succeed(tc_tracker *tracker, tc_thread *old, uint32_t index) {
   old->successor = index;
@@ -65,7 +70,7 @@ static void join(tc_tracker *tracker, uint32_t index, uint32_t process) {
   while (tc_tracker_thread(tracker, index)->process == TC_NONE) {
     tc_thread *thread = tc_tracker_thread(tracker, index);
     thread->process = process;
-    uint64_t subkey = pair_subkey(tc_tracker_process(tracker, process)->pid, thread->sandbox);
+    uint64_t subkey = pair_subkey(tracker, tc_tracker_process(tracker, process)->pid, thread->sandbox);
     uint32_t *newest = tc_map_entry(tracker->trace->ctx, &tracker->newest_by_pair, (uint64_t)thread->tid, subkey);
     if (newest && *newest <= index) {
       if (*newest) succeed(tracker, tc_tracker_thread(tracker, *newest - 1), index);
@@ -100,11 +105,13 @@ void tc_tracker_free(tc_tracker *tracker) {
 }
 
 static uint32_t newest_live(tc_tracker *tracker, int64_t tid, int32_t sandbox) {
-  uint32_t newest = tc_map_get(&tracker->newest_by_tid, (uint64_t)tid, (uint32_t)sandbox) - 1, index = newest;
+  uint32_t newest = tc_map_get(&tracker->newest_by_tid, (uint64_t)tid, tc_tracker_subkey(tracker, sandbox)) - 1,
+           index = newest;
   while (index != TC_NONE && !is_live(tracker, index)) index = tc_tracker_thread(tracker, index)->older;
   // No thread comes back to life, so those passed over need not be met again.
   if (index != newest)
-    tc_map_set(tracker->trace->ctx, &tracker->newest_by_tid, (uint64_t)tid, (uint32_t)sandbox, index + 1);
+    tc_map_set(tracker->trace->ctx, &tracker->newest_by_tid, (uint64_t)tid, tc_tracker_subkey(tracker, sandbox),
+               index + 1);
   return index;
 }
 
@@ -124,7 +131,7 @@ static uint32_t bind_to(tc_tracker *tracker, int64_t tid, uint32_t process, int3
     if ((current == TC_NONE || current == process) && is_live(tracker, index)) break;
     if (++searched < MAX_SEARCHED_THREADS) continue;
     index = tc_map_get(&tracker->newest_by_pair, (uint64_t)tid,
-                       pair_subkey(tc_tracker_process(tracker, process)->pid, sandbox)) -
+                       pair_subkey(tracker, tc_tracker_process(tracker, process)->pid, sandbox)) -
             1;
     if (index != TC_NONE && !is_live(tracker, index)) index = TC_NONE;
     break;
@@ -135,7 +142,7 @@ static uint32_t bind_to(tc_tracker *tracker, int64_t tid, uint32_t process, int3
 }
 
 uint32_t tc_tracker_need(tc_tracker *tracker, int32_t pid) {
-  uint32_t known = tc_map_get(&tracker->by_pid, (uint32_t)pid, 0);
+  uint32_t known = tc_map_get(&tracker->by_pid, (uint32_t)pid, tc_tracker_subkey(tracker, 0));
   if (known && !tc_tracker_process(tracker, known - 1)->has_ended) return known - 1;
   uint32_t process = add_process(tracker, pid);
   if (process) bind_to(tracker, pid, process, 0);
@@ -166,7 +173,7 @@ void tc_tracker_retire(tc_tracker *tracker, uint32_t index) {
 
 uint32_t tc_tracker_replace_process(tc_tracker *tracker, int32_t pid) {
   if (!pid) return 0;
-  uint32_t known = tc_map_get(&tracker->by_pid, (uint32_t)pid, 0);
+  uint32_t known = tc_map_get(&tracker->by_pid, (uint32_t)pid, tc_tracker_subkey(tracker, 0));
   if (known) {
     tc_tracker_process(tracker, known - 1)->has_ended = true;
     tracker->era++;

@@ -40,7 +40,7 @@ typedef struct {
   tc_map outer_tids;
   // A cache of `newest_by_tid`, by the tid's low bits: nearly every kernel event looks up two or three tids.
   tc_recent_thread recent[TC_RECENT_TIDS];
-  // Counts from 1, and rises whenever a process ends, which ends all of its threads.
+  // Counts from 1, and rises whenever a process ends, which ends all of its threads, or the machine changes.
   uint32_t era;
   // By track, as far as any has an owner yet.
   TC_VEC(tc_track_owner) owners;
@@ -54,6 +54,11 @@ TC_INLINE tc_thread *tc_tracker_thread(const tc_tracker *tracker, uint32_t index
 }
 TC_INLINE tc_process *tc_tracker_process(const tc_tracker *tracker, uint32_t index) {
   return &tracker->ids->processes.items[index];
+}
+
+// Ids belong to the trace's current machine, so each subkey has that.
+static inline uint64_t tc_tracker_subkey(const tc_tracker *tracker, int32_t rest) {
+  return (uint64_t)tracker->trace->machine << 40 | (uint32_t)rest;
 }
 
 // The newest live thread with the tid, or TC_NONE.

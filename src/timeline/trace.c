@@ -1,26 +1,17 @@
 #include "timeline/trace.h"
 
+#include "timeline/origins/switching.h"
 #include "timeline/task_state.h"
 
 // The pool may take this part of the memory budget, but no less than the minimum. Chrome's traces of hundreds of MB
 // need about 2 MB.
 enum { POOL_SHARE_OF_BUDGET = 8, MIN_POOL_BYTES = 24 << 20 };
-enum { DEFAULT_PAGE_BYTES = 4096 };
 
 static tc_trace *create(tc_ctx *ctx, tc_spool *spool, uint64_t pool_room) {
   tc_trace *trace = TC_NEW(ctx, tc_trace);
   if (!trace) return NULL;
-  *trace = (tc_trace){.ctx = ctx,
-                      .spool = spool,
-                      .pool_room = pool_room,
-                      .kernel_version = TC_DEFAULT_KERNEL_VERSION,
-                      .page_bytes = DEFAULT_PAGE_BYTES,
-                      .first_ns = INT64_MAX,
-                      .last_ns = INT64_MIN,
-                      .first_data_ns = INT64_MAX,
-                      .last_data_ns = INT64_MIN};
-  for (int lane = 0; lane < TC_LANE_COUNT; lane++) trace->lanes[lane] = tc_store_create(trace->spool);
-  trace->waiting = tc_store_create(trace->spool);
+  *trace = (tc_trace){.ctx = ctx, .spool = spool, .pool_room = pool_room, .origins.ctx = ctx};
+  tc_trace_start_afresh(trace);
   trace->flow_points = tc_store_create(trace->spool);
   tc_trace_add_track(trace, TC_TRACK_DEFAULT);
   return tc_failed(ctx) ? NULL : trace;
@@ -37,15 +28,20 @@ uint32_t tc_trace_add_track(tc_trace *trace, tc_track_kind kind) {
     tc_fail(trace->ctx, TC_OVER_LIMIT, "the trace has more than the limit of %d tracks", TC_MAX_TRACKS);
     return TC_NONE;
   }
-  tc_track track = {.kind = kind, .parent = TC_NONE, .thread = TC_NONE, .process = TC_NONE, .first_use_ns = INT64_MAX};
+  tc_track track = {.kind = kind,
+                    .parent = TC_NONE,
+                    .thread = TC_NONE,
+                    .process = TC_NONE,
+                    .first_use_ns = INT64_MAX,
+                    .origin = trace->origin};
   return TC_VEC_PUSH(trace->ctx, &trace->tracks, track) ? trace->tracks.count - 1 : TC_NONE;
 }
 
 uint32_t tc_trace_named_track(tc_trace *trace, tc_track_group group, tc_track_kind kind, uint32_t process,
                               tc_str name) {
   uint32_t name_id = tc_trace_intern(trace, name);
-  uint32_t *entry =
-      tc_map_entry(trace->ctx, &trace->track_by_key, (uint64_t)process << 32 | name_id, (uint64_t)group << 8 | kind);
+  uint32_t *entry = tc_map_entry(trace->ctx, &trace->track_by_key, (uint64_t)process << 32 | name_id,
+                                 (uint64_t)trace->machine << 32 | group << 8 | kind);
   if (!entry) return TC_NONE;
   if (*entry) return *entry;
   uint32_t index = tc_trace_add_track(trace, kind);

@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/pool.h"
 #include "timeline/events.h"
+#include "timeline/origins/origins.h"
 #include "timeline/outputs.h"
 #include "timeline/store/store.h"
 #include "wire/encode.h"
@@ -44,6 +45,14 @@ typedef struct {
   bool is_debuggable, is_profileable_from_shell;
   int64_t uid, version_code;
 } tc_package;
+
+// The members of tc_trace that each origin has its own of. See timeline/origins/switching.h.
+typedef struct {
+  tc_store *lanes[TC_LANE_COUNT], *waiting;
+  int64_t ftrace_start_ns, ftrace_settled_ns, first_ns, last_ns, first_data_ns, last_data_ns;
+  uint32_t kernel_version, page_bytes;
+  tc_kept_text kept_text;
+} tc_origin_state;
 
 typedef struct {
   tc_ctx *ctx;
@@ -108,6 +117,17 @@ typedef struct {
   uint64_t arrow_count;
 
   tc_kept_text kept_text;
+
+  tc_origins origins;
+  TC_VEC(tc_origin_state) origin_states;
+  // The origin that is being read or replayed, and its machine.
+  uint32_t origin, machine;
+  // Mixed into keys, to keep those of each origin, and of each source, apart. Both are 0 for the first.
+  uint64_t origin_salt, source_salt;
+  // An output that can describe only one kernel has this origin's machine.
+  uint32_t main_origin;
+  // Its lanes hold the records of several origins, or of one that has moved.
+  bool is_joined;
 
   // Records whose clock has no route yet, and a number that changes with each packet: see input/perfetto/timed.h.
   tc_store *waiting;

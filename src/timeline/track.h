@@ -34,6 +34,9 @@ typedef struct {
   // Each may be TC_NONE. Several tracks of kind THREAD may stand for one thread.
   uint32_t parent, thread, process;
 
+  // The origin that made it.
+  uint32_t origin;
+
   // What its descriptors say.
   bool is_described;
   // It stands for the thread of a sequence or of an event's overrides, and has no descriptor or uuid.
@@ -41,6 +44,8 @@ typedef struct {
   bool has_own_stack;
   bool is_sandboxed;
   bool is_incremental;
+  // Its uuid has passed to a newer track.
+  bool is_replaced;
   // Its ancestors form a loop or are too many.
   bool is_broken;
   enum { TC_COUNTS_OTHER, TC_COUNTS_THREAD_TIME, TC_COUNTS_INSTRUCTIONS } counts;

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import {text} from 'node:stream/consumers';
 import {ROOT, tempFile} from '../support/run.js';
-import {BORROWER, makeSeeds} from './seeds.js';
+import {BORROWER, makeSeeds, PLACED_SOURCES} from './seeds.js';
 
 /** Each target, and the kind of input that it takes. Targets of one kind share their seeds and findings. */
 export const TARGETS = {
@@ -24,6 +24,8 @@ export const TARGETS = {
   json_input: 'json',
   systrace_input: 'systrace',
   archive: 'archive',
+  tar: 'tar',
+  manifest: 'manifest',
   text_proto: 'text',
   proguard: 'map',
   elf: 'binary',
@@ -35,6 +37,7 @@ export const TARGETS = {
 
 const FINDINGS = path.join(ROOT, 'tests/fuzz/findings');
 const FUZZ_TRACE = tempFile(BORROWER);
+const FUZZ_ARCHIVE = tempFile(PLACED_SOURCES);
 
 /** The kept inputs of a kind, which are named KIND-WHAT. */
 export const findingsOf = (kind) =>
@@ -58,7 +61,7 @@ export async function runFuzzer(target, folder, args, env) {
   const flags = ['-max_len=4096', '-timeout=60', '-entropic=0', `-artifact_prefix=${folder}/${target}-`];
   const child = spawn(path.join(ROOT, 'build/fuzz/fuzzer'), [...flags, ...args], {
     stdio: ['ignore', 'ignore', 'pipe'],
-    env: {UBSAN_OPTIONS: 'print_stacktrace=1', ...process.env, ...env, FUZZ_TARGET: target, FUZZ_TRACE},
+    env: {UBSAN_OPTIONS: 'print_stacktrace=1', ...process.env, ...env, FUZZ_TARGET: target, FUZZ_TRACE, FUZZ_ARCHIVE},
   });
   const [[status], log] = await Promise.all([once(child, 'exit'), text(child.stderr)]);
   return {isClean: status === 0, log};

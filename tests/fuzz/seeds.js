@@ -11,9 +11,10 @@ import {CHROME_PACKETS, EVENT_PACKETS, PERF_SCRIPT, V8_PACKETS, v8Json} from '..
 import {MIXED, sampled} from '../profiles/support.js';
 import {debugFiles} from '../symbols/programs.js';
 import {trace} from '../support/encode.js';
+import {A, clocks, complete, jsonOf, manifestOf, sliceOn} from '../merge/support.js';
 import {runNative} from '../support/run.js';
 import {SAMPLE} from '../support/traces.js';
-import {zip, zstd} from '../unwrap/archives.js';
+import {tar, zip, zstd} from '../unwrap/archives.js';
 
 const MAX_SEED_BYTES = 4096;
 const UUID = '0123456789abcdef';
@@ -64,6 +65,36 @@ const QUERIES = [
   'select extract_arg(arg_set_id, "a"), x\'00\', 1.5, null from slice join args using (arg_set_id)',
 ];
 
+const MACHINES = trace(clocks({1: 900, 3: 2, 6: 5}), sliceOn('h', 1, 4), sliceOn('g', 2, 3, {machine_id: 7}));
+const RANK = jsonOf([complete('j', 1, 2), {ph: 'b', id: 1, ts: 2}], {
+  baseTimeNanoseconds: 5,
+  distributedInfo: {rank: 1},
+});
+/** The members that fuzzed manifests speak of. */
+export const PLACED_SOURCES = tar([
+  ['a', A],
+  ['b', MACHINES],
+  ['c', RANK],
+]);
+const MANIFEST = manifestOf(
+  [
+    {
+      path: 'a',
+      machine: {name: 'x'},
+      clocks: {clock: 'BOOTTIME', sync_to: {file: 'b', machine: 'y', clock: 'BOOTTIME'}},
+    },
+    {
+      path: 'b',
+      machines: [
+        {id: 0, name: 'x'},
+        {id: 7, name: 'y'},
+      ],
+    },
+    {path: 'c', clocks: {sync_to: {file: 'a'}, offset_ns: -9000}},
+  ],
+  {trace_time: {clock: 'MONOTONIC', file: 'b'}},
+);
+
 /** The seeds of each kind of input. */
 export function makeSeeds() {
   const cases = [...OPENED, ...LINKED, ...REFUSED].map(([, input]) => bytesOf(input));
@@ -85,6 +116,18 @@ export function makeSeeds() {
       trace({compressed_packets: deflateSync(small)}),
       runNative(sampleParts()[1], {mode: 'ctrace'}).output,
     ],
+    tar: [
+      tar([['a', MACHINES], ['b', RANK], MANIFEST]),
+      tar([['a', small]], 'pax'),
+      tar(
+        [
+          ['a', SYSTRACE.slice(0, 500)],
+          ['b', zip([['c', A]])],
+        ],
+        'gnu',
+      ),
+    ],
+    manifest: [MANIFEST[1]],
     text: [TEXT_PROTO, ...outputParts(SAMPLE, 'text', '', /(?<=\n\}\n)/)],
     map: [MAP],
     binary: [

@@ -68,6 +68,25 @@ static void convert_with_spills(const char *job, tc_str input) {
           "the output is the same for any budget and chunks", job);
 }
 
+// Puts the input, as a manifest, before the members of the TAR file $FUZZ_ARCHIVE.
+static void place_by_manifest(const char *job, tc_str input) {
+  enum { BLOCK_BYTES = 512, SIZE_AT = 124, CHECKSUM_AT = 148, MAGIC_AT = 257 };
+  static tc_str members;
+  if (!members.data) members = test_read_file(getenv("FUZZ_ARCHIVE"));
+  size_t manifest_bytes = BLOCK_BYTES + (input.size + BLOCK_BYTES - 1) / BLOCK_BYTES * BLOCK_BYTES;
+  char *archive = calloc(manifest_bytes + members.size, 1);
+  archive[0] = 'm';
+  snprintf(archive + SIZE_AT, CHECKSUM_AT - SIZE_AT, "%011zo", input.size);
+  memcpy(archive + MAGIC_AT, "ustar", sizeof "ustar");
+  unsigned checksum = 8 * ' ';
+  for (size_t at = 0; at < BLOCK_BYTES; at++) checksum += (uint8_t)archive[at];
+  snprintf(archive + CHECKSUM_AT, 8, "%06o", checksum & 0777777);
+  tc_copy((uint8_t *)archive + BLOCK_BYTES, input.data, input.size);
+  memcpy(archive + manifest_bytes, members.data, members.size);
+  convert(job, (tc_str){(const uint8_t *)archive, manifest_bytes + members.size});
+  free(archive);
+}
+
 static void lend(const char *job, tc_str input) {
   static tc_str trace;
   if (!trace.data) trace = test_read_file(getenv("FUZZ_TRACE"));
@@ -166,6 +185,8 @@ static const fuzz_target TARGETS[] = {
      false,
      {PLAIN(check), PLAIN(json), PORTABLE, PLAIN(systrace), PLAIN(info), JOB(systrace, WINDOW)}},
     {"archive", convert, false, {PLAIN(decompress_packets), PLAIN(info)}},
+    {"tar", convert_to_json, false, {PLAIN(json), PORTABLE, JOB(json, ",\"align\":\"start\""), JOB(json, WINDOW)}},
+    {"manifest", place_by_manifest, false, {PLAIN(json), PLAIN(info), PLAIN(pftrace)}},
     {"text_proto", convert, false, {PLAIN(binary)}},
     {"proguard", lend, false, {JOB(profile, MAP), JOB(deobfuscate, MAP)}},
     {"elf", lend, false, {JOB(profile, ",\"symbolize\":true"), PLAIN(symbolize)}},

@@ -52,3 +52,54 @@ export function zstdFrame(blocks, windowLog = 17) {
 }
 
 export const zstd = (bytes) => zstdFrame([bytes]);
+
+function tarHeader(name, size, type, {magic = 'ustar\x0000', prefix = '', isBinarySize} = {}) {
+  const header = Buffer.alloc(512);
+  header.write(name, 0, 100);
+  header.write(size.toString(8).padStart(11, '0'), 124);
+  if (isBinarySize) header.fill(0, 124, 136).fill(0x80, 124, 125).writeUInt32BE(size, 132);
+  header.write(`        ${type}`, 148);
+  header.write(magic, 257);
+  header.write(prefix, 345);
+  header.write(
+    `${header
+      .reduce((sum, byte) => sum + byte)
+      .toString(8)
+      .padStart(6, '0')}\0`,
+    148,
+  );
+  return header;
+}
+
+const padded = (content) => Buffer.concat([Buffer.from(content), Buffer.alloc(-Buffer.byteLength(content) & 511)]);
+const tarEntry = (name, content, type, more) => [
+  tarHeader(name, Buffer.byteLength(content), type, more),
+  padded(content),
+];
+
+function paxRecord(key, value) {
+  const rest = Buffer.byteLength(` ${key}=${value}\n`);
+  return `${rest + String(rest + String(rest).length).length} ${key}=${value}\n`;
+}
+
+const TAR_FORMS = {
+  ustar: (name, content, type) =>
+    tarEntry(name.replace(/.*\/(?=.)/, ''), content, type, {prefix: /.*(?=\/.)|/.exec(name)[0]}),
+  gnu: (name, content, type) => [
+    ...tarEntry('././@LongLink', `${name}\0`, 'L', {magic: 'ustar  '}),
+    ...tarEntry('cut', content, type, {magic: 'ustar  ', isBinarySize: true}),
+  ],
+  pax: (name, content, type) => [
+    ...tarEntry('all', paxRecord('comment', 'for every entry'), 'g'),
+    ...tarEntry('next', paxRecord('path', name) + paxRecord('size', Buffer.byteLength(content)), 'x'),
+    tarHeader('cut', 0, type),
+    padded(content),
+  ],
+};
+
+/** Each entry is `[name, content, type]`. The form is `ustar`, `gnu` or `pax`. */
+export const tar = (entries, form = 'ustar') =>
+  Buffer.concat([
+    ...entries.flatMap(([name, content, type = '0']) => TAR_FORMS[form](name, content, type)),
+    Buffer.alloc(1024),
+  ]);

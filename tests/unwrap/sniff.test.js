@@ -62,7 +62,6 @@ test('UTF-16 is named, in either byte order, with or without a BOM', async () =>
 test('formats that we do not read are named', async () => {
   await assertRefused(Buffer.from('\xfd7zXZ\0', 'latin1'), /xz: decompress it first/);
   await assertRefused('BZh91AY&SY', /bzip2/);
-  await assertRefused(zlib.gzipSync(`${'trace.txt'.padEnd(257, '\0')}ustar\x0000\n${LINE}`), /tar archive/);
   await assertRefused('packet {\n}\n', /traceconv binary/);
 });
 

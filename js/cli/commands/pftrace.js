@@ -1,4 +1,4 @@
-import {PROTOBUF_FLAGS} from '../conversion.js';
+import {jobOptionsOf, PROTOBUF_FLAGS} from '../conversion.js';
 import {runToOutput} from '../run.js';
 
 /** @type {import('../command.js').Command} */
@@ -7,6 +7,6 @@ export const command = {
   operands: '[IN [OUT]]',
   flags: PROTOBUF_FLAGS,
   async run(operands, options, signal) {
-    await runToOutput(operands, {...options, mode: 'pftrace'}, {isBinary: true, signal});
+    await runToOutput(operands, {...jobOptionsOf(options), mode: 'pftrace'}, {isBinary: true, signal});
   },
 };

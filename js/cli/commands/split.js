@@ -2,7 +2,7 @@ import path from 'node:path';
 import {printable} from '../../core/printable.js';
 import {UsageError} from '../command.js';
 import {common} from '../common-flags.js';
-import {PROTOBUF_FLAGS} from '../conversion.js';
+import {jobOptionsOf, PROTOBUF_FLAGS} from '../conversion.js';
 import {OutputFolder, printOutput} from '../output.js';
 import {runWithProgress} from '../run.js';
 import {printReport} from '../terminal.js';
@@ -35,7 +35,7 @@ export const command = {
       else output = await folder.open(fileNameOf(event.name));
     }
     try {
-      const report = await runWithProgress(inputName, {...options, mode: 'split'}, {onEvent, signal});
+      const report = await runWithProgress(inputName, {...jobOptionsOf(options), mode: 'split'}, {onEvent, signal});
       await folder.commit();
       printReport(report);
       let list = '';

@@ -13,30 +13,48 @@ static const tc_anomaly ONLY_JSON = {"not_sql", "events that only JSON can hold,
 
 enum { CACHED_EVENT_NAMES = 1 << 10 };
 
+typedef struct {
+  uint32_t row;
+  int32_t pid;
+} cpu_run;
+
 // A slice's handle is its row plus 1, so that 0 is none. The same goes for the rows here.
 typedef struct {
   tc_table_writer *writer;
   tc_tables *tables;
   bool keeps_ftrace_events;
-  uint32_t running_row[TC_MAX_CPUS];
-  int32_t running_pid[TC_MAX_CPUS];
+  // By origin, each NULL until it is needed, and by CPU.
+  TC_VEC(cpu_run *) runs;
   // Ids in the pool, or 0.
   uint32_t event_names[CACHED_EVENT_NAMES];
 } table_sink;
+
+// NULL when out of memory.
+static cpu_run *run_on(table_sink *self, uint32_t cpu) {
+  const tc_trace *trace = self->writer->trace;
+  while (self->runs.count <= trace->origin) {
+    if (!TC_VEC_PUSH(trace->ctx, &self->runs, NULL)) return NULL;
+  }
+  cpu_run **runs = &self->runs.items[trace->origin];
+  if (!*runs) *runs = tc_alloc(trace->ctx, TC_MAX_CPUS, sizeof **runs);
+  return *runs ? *runs + cpu : NULL;
+}
 
 static void add_switch(table_sink *self, const tc_kernel_event *event) {
   tc_tables *tables = self->tables;
   // To the pipeline an empty name is none. It stays in the table unless the thread gets a better one.
   if (!event->next_comm && event->next_thread != TC_NONE) TC_SET_CELL(tables, thread, name, event->next_thread, 0);
-  uint32_t *running = &self->running_row[event->cpu];
-  if (*running && self->running_pid[event->cpu] != event->prev_pid) {
+  cpu_run *run = run_on(self, event->cpu);
+  if (!run) return;
+  uint32_t *running = &run->row;
+  if (*running && run->pid != event->prev_pid) {
     tc_count(tables->ctx, &MISSED_SWITCH);
   } else if (*running) {
     TC_SET_CELL(tables, sched, dur, *running - 1,
                 tc_wrapping_sub(event->ts_ns, TC_GET_CELL(tables, sched, ts, *running - 1)));
     TC_SET_CELL(tables, sched, end_state, *running - 1, tc_task_state_name(self->writer->trace, event->prev_state));
   }
-  self->running_pid[event->cpu] = event->next_pid;
+  run->pid = event->next_pid;
   *running = 1 + TC_ADD_ROW(tables, sched, event->ts_ns, -1, event->cpu, tc_index_cell(event->next_thread), TC_NULL,
                             event->next_prio);
 }

@@ -21,6 +21,7 @@ struct tc_import {
 static bool plan_lane(tc_import *self, tc_replay_plan *plan, tc_lane lane) {
   tc_wants wants = {.markers = true,
                     .derived = TC_DERIVE_COUNTERS | TC_DERIVE_SLICES | TC_DERIVE_STATES,
+                    .all_kernels = true,
                     .states = tc_state_rows(&self->writer)};
   *plan = (tc_replay_plan){lane, self->sink, wants, .is_last_of_lane = true};
   return true;
@@ -46,14 +47,20 @@ static bool write_identities(void *state, uint32_t piece) {
     const tc_process *process = &all->processes.items[upid];
     TC_ADD_ROW(tables, process, process->pid, tc_pooled_cell(process->name), process->start_ns, process->end_ns,
                tc_index_cell(process->parent), process->has_uid ? process->uid : TC_NULL,
-               tc_pooled_cell(process->cmdline));
+               tc_pooled_cell(process->cmdline), process->machine);
   }
   for (uint32_t utid = 0; utid < all->threads.count; utid++) {
     const tc_thread *thread = &all->threads.items[utid];
     int64_t is_main = thread->process == TC_NONE ? TC_NULL : thread->tid == all->processes.items[thread->process].pid;
     int64_t name = thread->name ? thread->name : TC_GET_CELL(tables, thread, name, utid);
     TC_ADD_ROW(tables, thread, thread->tid, name, tc_index_cell(thread->process), thread->start_ns, thread->end_ns,
-               is_main);
+               is_main, thread->machine);
+  }
+  const tc_origins *origins = &self->writer.trace->origins;
+  for (uint32_t id = 0; id < origins->machines.count; id++) {
+    const tc_machine *machine = &origins->machines.items[id];
+    TC_ADD_ROW(tables, machine, (int64_t)machine->raw_id,
+               machine->name ? tc_text_cell(tables, tc_str_of(machine->name)) : TC_NULL);
   }
   tc_track_rows_write(self->writer.tracks);
   return false;

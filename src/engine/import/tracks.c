@@ -1,5 +1,6 @@
 #include "engine/import/tracks.h"
 
+#include "timeline/origins/switching.h"
 #include "timeline/patterns.h"
 
 // What a row stands for, and what its `subject` is.
@@ -82,12 +83,21 @@ static void place_waiting_samples(tc_track_rows *self) {
   TC_VEC_FREE(self->trace->ctx, &self->waiting);
 }
 
-// The cells that the tables share, in their order, and room for the owner's.
-enum { ID, NAME, TYPE, PARENT_ID, TRACK_CELLS, UNIT = TRACK_CELLS, DESCRIPTION, COUNTER_CELLS, MAX_CELLS };
+// The cells that the tables share, in their order, and room for the owner's and the machine's, which
+// follow them.
+enum { ID, NAME, TYPE, PARENT_ID, TRACK_CELLS, UNIT = TRACK_CELLS, DESCRIPTION, COUNTER_CELLS };
+enum { MACHINE = COUNTER_CELLS + 1, MAX_CELLS };
 
 static void add_to_subset(tc_tables *tables, tc_table_id table, int64_t *cells, size_t shared_cells, uint32_t owner) {
   cells[shared_cells] = owner;
-  tc_tables_add_row(tables, table, cells, shared_cells + 1);
+  cells[shared_cells + 1] = cells[MACHINE];
+  tc_tables_add_row(tables, table, cells, shared_cells + 2);
+}
+
+static uint32_t machine_of(const tc_trace *trace, track_row row) {
+  if (row.kind == FOR_TRACK) return tc_machine_of_track(trace, row.subject);
+  if (row.kind == FOR_THREAD) return trace->identities.threads.items[row.subject].machine;
+  return row.subject == TC_NONE ? 0 : trace->identities.processes.items[row.subject].machine;
 }
 
 static void write_track(tc_track_rows *self, const tc_track *track, int64_t *cells) {
@@ -104,7 +114,8 @@ static void write_track(tc_track_rows *self, const tc_track *track, int64_t *cel
   if (is_counter) {
     cells[UNIT] = tc_pooled_cell(track->unit);
     cells[DESCRIPTION] = tc_pooled_cell(track->description);
-    tc_tables_add_row(tables, TC_TABLE_counter_track, cells, COUNTER_CELLS);
+    cells[COUNTER_CELLS] = cells[MACHINE];
+    tc_tables_add_row(tables, TC_TABLE_counter_track, cells, COUNTER_CELLS + 1);
   }
   size_t shared_cells = is_counter ? COUNTER_CELLS : TRACK_CELLS;
   if (track->thread != TC_NONE) {
@@ -126,6 +137,7 @@ static void write_row(tc_track_rows *self, uint32_t id) {
   tc_tables *tables = self->tables;
   track_row row = self->rows.items[id];
   int64_t cells[MAX_CELLS] = {id, TC_NULL, tc_text_cell(tables, TC_STR("slice")), TC_NULL, TC_NULL, TC_NULL};
+  cells[MACHINE] = machine_of(self->trace, row);
   const tc_track *track = row.kind == FOR_TRACK ? &self->trace->tracks.items[row.subject] : NULL;
   if (track) {
     write_track(self, track, cells);
@@ -136,7 +148,7 @@ static void write_row(tc_track_rows *self, uint32_t id) {
     cells[NAME] = tc_pooled_cell(row.name);
     if (row.subject != TC_NONE) add_to_subset(tables, TC_TABLE_process_track, cells, TRACK_CELLS, row.subject);
   }
-  tc_tables_add_row(tables, TC_TABLE_track, cells + NAME, TRACK_CELLS - NAME);
+  TC_ADD_ROW(tables, track, cells[NAME], cells[TYPE], cells[PARENT_ID], cells[MACHINE]);
 }
 
 void tc_track_rows_write(tc_track_rows *self) {

@@ -10,9 +10,10 @@
 #define TC_COLUMNS_trace_bounds(C, t) C(t, start_ts, INT64) C(t, end_ts, INT64)
 #define TC_COLUMNS_metadata(C, t) C(t, name, TEXT) C(t, int_value, INT64) C(t, str_value, TEXT)
 #define TC_COLUMNS_process(C, t) C(t, upid, ROW) C(t, id, ROW) C(t, pid, INT64) C(t, name, TEXT) C(t, start_ts, INT64) \
-  C(t, end_ts, INT64) C(t, parent_upid, INT32) C(t, uid, INT64) C(t, cmdline, TEXT)
+  C(t, end_ts, INT64) C(t, parent_upid, INT32) C(t, uid, INT64) C(t, cmdline, TEXT) C(t, machine_id, INT32)
 #define TC_COLUMNS_thread(C, t) C(t, utid, ROW) C(t, id, ROW) C(t, tid, INT64) C(t, name, TEXT) C(t, upid, INT32) \
-  C(t, start_ts, INT64) C(t, end_ts, INT64) C(t, is_main_thread, INT32)
+  C(t, start_ts, INT64) C(t, end_ts, INT64) C(t, is_main_thread, INT32) C(t, machine_id, INT32)
+#define TC_COLUMNS_machine(C, t) C(t, id, ROW) C(t, raw_id, INT64) C(t, name, TEXT)
 #define TC_COLUMNS_sched(C, t) C(t, id, ROW) C(t, ts, INT64) C(t, dur, INT64) C(t, cpu, INT32) C(t, utid, INT32) \
   C(t, end_state, TEXT) C(t, priority, INT32)
 #define TC_COLUMNS_thread_state(C, t) C(t, id, ROW) C(t, ts, INT64) C(t, dur, INT64) C(t, cpu, INT32) C(t, utid, INT32) \
@@ -27,16 +28,18 @@
   C(t, present_type, TEXT) C(t, on_time_finish, INT32) C(t, gpu_composition, INT32) C(t, jank_type, TEXT) \
   C(t, jank_severity_type, TEXT) C(t, prediction_type, TEXT) C(t, jank_tag, TEXT)
 #define TC_COLUMNS_OF_TRACKS(C, t, id_type) C(t, id, id_type) C(t, name, TEXT) C(t, type, TEXT) C(t, parent_id, INT32)
-#define TC_COLUMNS_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, ROW)
-#define TC_COLUMNS_thread_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, utid, INT32)
-#define TC_COLUMNS_process_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, upid, INT32)
-#define TC_COLUMNS_cpu_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, cpu, INT64)
-#define TC_COLUMNS_gpu_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, gpu_id, INT64)
-#define TC_COLUMNS_counter_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, unit, TEXT) C(t, description, TEXT)
-#define TC_COLUMNS_cpu_counter_track(C, t) TC_COLUMNS_counter_track(C, t) C(t, cpu, INT64)
-#define TC_COLUMNS_gpu_counter_track(C, t) TC_COLUMNS_counter_track(C, t) C(t, gpu_id, INT64)
-#define TC_COLUMNS_process_counter_track(C, t) TC_COLUMNS_counter_track(C, t) C(t, upid, INT32)
-#define TC_COLUMNS_thread_counter_track(C, t) TC_COLUMNS_counter_track(C, t) C(t, utid, INT32)
+#define TC_COLUMNS_OF_COUNTERS(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, unit, TEXT) C(t, description, TEXT)
+#define TC_MACHINE_ID(C, t) C(t, machine_id, INT32)
+#define TC_COLUMNS_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, ROW) TC_MACHINE_ID(C, t)
+#define TC_COLUMNS_thread_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, utid, INT32) TC_MACHINE_ID(C, t)
+#define TC_COLUMNS_process_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, upid, INT32) TC_MACHINE_ID(C, t)
+#define TC_COLUMNS_cpu_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, cpu, INT64) TC_MACHINE_ID(C, t)
+#define TC_COLUMNS_gpu_track(C, t) TC_COLUMNS_OF_TRACKS(C, t, INT32) C(t, gpu_id, INT64) TC_MACHINE_ID(C, t)
+#define TC_COLUMNS_counter_track(C, t) TC_COLUMNS_OF_COUNTERS(C, t) TC_MACHINE_ID(C, t)
+#define TC_COLUMNS_cpu_counter_track(C, t) TC_COLUMNS_OF_COUNTERS(C, t) C(t, cpu, INT64) TC_MACHINE_ID(C, t)
+#define TC_COLUMNS_gpu_counter_track(C, t) TC_COLUMNS_OF_COUNTERS(C, t) C(t, gpu_id, INT64) TC_MACHINE_ID(C, t)
+#define TC_COLUMNS_process_counter_track(C, t) TC_COLUMNS_OF_COUNTERS(C, t) C(t, upid, INT32) TC_MACHINE_ID(C, t)
+#define TC_COLUMNS_thread_counter_track(C, t) TC_COLUMNS_OF_COUNTERS(C, t) C(t, utid, INT32) TC_MACHINE_ID(C, t)
 #define TC_COLUMNS_counter(C, t) C(t, id, ROW) C(t, ts, INT64) C(t, track_id, INT32) C(t, value, REAL)
 #define TC_COLUMNS_flow(C, t) C(t, id, ROW) C(t, slice_out, INT32) C(t, slice_in, INT32) C(t, arg_set_id, INT32)
 #define TC_COLUMNS_ftrace_event(C, t) C(t, id, ROW) C(t, ts, INT64) C(t, name, TEXT) C(t, cpu, INT32) \
@@ -62,7 +65,8 @@
   T(process_track) T(counter_track) T(cpu_counter_track) T(gpu_counter_track) T(process_counter_track) \
   T(thread_counter_track) T(counter) T(flow) T(ftrace_event) T(heap_profile_allocation) T(stats) T(thread_state) \
   T(cpu_track) T(gpu_track) T(expected_frame_timeline_slice) T(actual_frame_timeline_slice) T(android_logs) \
-  T(package_list) T(perf_sample) T(stack_profile_callsite) T(stack_profile_frame) T(stack_profile_mapping)
+  T(package_list) T(perf_sample) T(stack_profile_callsite) T(stack_profile_frame) T(stack_profile_mapping) \
+  T(machine)
 // clang-format on
 
 // These make TC_TABLE_slice and TC_COLUMN_dur_OF_slice, for instance.

@@ -40,9 +40,11 @@ static int64_t read_id(tc_text_input *self, tc_str value, int64_t limit, uint32_
 static TC_NOINLINE uint32_t add_owner(tc_text_input *self, tc_str pid, tc_str tid) {
   tc_owner_record owner = {.track = TC_NONE};
   owner.pid = (int32_t)read_id(self, pid, INT32_MAX, &owner.name);
+  // A pid that is a name says so only once, or it would replace the name that metadata has given since.
+  if (tc_map_get(&self->pid_by_tid, owner.name, 1)) owner.name = 0;
+  tc_map_set(self->trace->ctx, &self->pid_by_tid, owner.name, 1, 1);
   if (tid.size) {
-    if (owner.name && !tc_map_get(&self->pid_by_tid, owner.name, 1)) tc_text_input_add_owner(self, &owner);
-    tc_map_set(self->trace->ctx, &self->pid_by_tid, owner.name, 1, 1);
+    if (owner.name) tc_text_input_add_owner(self, &owner);
     owner.name = 0;
     owner.is_thread = true;
     owner.tid = read_id(self, tid, INT64_MAX, &owner.name);

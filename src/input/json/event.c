@@ -160,3 +160,13 @@ bool tc_json_event_in_place(tc_json_event *event, tc_str text) {
   find_phase(event);
   return *at == '}' && event->phase;
 }
+
+uint64_t tc_json_read_id(tc_str value) {
+  tc_str text = tc_json_unquote(value);
+  int64_t number;
+  if (tc_str_to_int(text, &number)) return (uint64_t)number;
+  uint64_t bits = 0;
+  size_t at = 2;
+  for (; at < text.size && tc_hex_value(text.data[at]) < 16; at++) bits = bits << 4 | tc_hex_value(text.data[at]);
+  return tc_str_starts_with(text, TC_STR("0x")) && at == text.size && at <= 18 ? bits : tc_str_hash(text, 0);
+}

@@ -29,3 +29,6 @@ enum { TC_JSON_EVENT_SLACK_BYTES = 32 };
 TC_MUST_CHECK bool tc_json_event_in_place(tc_json_event *event, tc_str text);
 // From the `text` of an earlier event.
 void tc_json_event_parse(tc_json_event *event, tc_str text);
+
+// Numbers and strings that spell them, in hex too, give their value. Any other id gives a hash.
+uint64_t tc_json_read_id(tc_str value);

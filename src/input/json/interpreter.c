@@ -46,22 +46,11 @@ void tc_json_interpreter_destroy(tc_json_interpreter *self) {
   tc_free(ctx, self);
 }
 
-// Numbers and strings that spell them, in hex too, give their value. Any other id gives a hash.
-static uint64_t read_id(tc_str value) {
-  tc_str text = tc_json_unquote(value);
-  int64_t number;
-  if (tc_str_to_int(text, &number)) return (uint64_t)number;
-  uint64_t bits = 0;
-  size_t at = 2;
-  for (; at < text.size && tc_hex_value(text.data[at]) < 16; at++) bits = bits << 4 | tc_hex_value(text.data[at]);
-  return tc_str_starts_with(text, TC_STR("0x")) && at == text.size && at <= 18 ? bits : tc_str_hash(text, 0);
-}
-
 static tc_cookie read_cookie(const tc_json_event *event) {
   tc_str local = tc_json_get(event->id2, "local"), global = tc_json_get(event->id2, "global");
   tc_str id = local.size ? local : global.size ? global : event->id;
   tc_cookie cookie = {local.size ? TC_COOKIE_OF_PROCESS : TC_COOKIE_OF_TRACE, tc_json_unquote(event->scope),
-                      read_id(id)};
+                      tc_json_read_id(id)};
   if (!id.size) cookie.reach = TC_NO_COOKIE;
   return cookie;
 }
@@ -84,7 +73,8 @@ static void add_bound_flow(tc_json_interpreter *self, const tc_slice *resolved) 
   bool comes_in = is_set(self->event.flow_in), goes_out = is_set(self->event.flow_out);
   tc_flow_action action = !comes_in ? TC_FLOW_OUT : goes_out ? TC_FLOW_IN_OUT : TC_FLOW_IN;
   if (comes_in || goes_out)
-    tc_flows_add(self->flows, &(tc_flow_point){action, read_id(self->event.bind_id), .is_in_verbatim = true}, resolved);
+    tc_flows_add(self->flows, &(tc_flow_point){action, tc_json_read_id(self->event.bind_id), .is_in_verbatim = true},
+                 resolved);
 }
 
 static bool can_end(const tc_stack *stack, tc_str name) {
@@ -154,7 +144,7 @@ static void resolve_async(tc_json_interpreter *self, char phase, tc_slice *slice
                               slice->cookie.reach == TC_COOKIE_OF_PROCESS ? slice->place.process + 2ULL : is_nestable);
   uint64_t key = tc_stack_hash(is_nestable ? slice->category.str : slice->name.str, seed);
   // Looking a stack up makes it, and only a slice that uses it frees it again.
-  bool is_known = tc_map_get(&self->slices->by_key, key, slice->cookie.value);
+  bool is_known = tc_slices_has_stack(self->slices, key, slice->cookie.value);
   bool may_open = begins && self->slices->open_count < MAX_OPEN_WITH_ASYNC;
   tc_stack *stack = is_known || may_open ? tc_slices_stack(self->slices, key, slice->cookie.value) : NULL;
   if (begins) {
@@ -187,7 +177,7 @@ static void resolve_flow(tc_json_interpreter *self, const tc_slice *slice, uint3
   if (!stack) return;
   uint8_t phase = self->held.events.items[position].record.phase;
   tc_flow_action action = phase == 's' ? TC_FLOW_OUT : phase == 't' ? TC_FLOW_IN_OUT : TC_FLOW_TERMINATE;
-  tc_flow_point point = {action, read_id(self->event.id), true, slice->name, slice->category, true};
+  tc_flow_point point = {action, tc_json_read_id(self->event.id), true, slice->name, slice->category, true};
   if (!self->event.id.size) return;
   if ((phase == 'f' && !self->event.bp.size) || precedes_slice(self, position)) {
     tc_flows_defer(self->flows, &point, stack);

@@ -2,7 +2,7 @@
 // links, and one entry for each change of their offset.
 #pragma once
 
-#include "base/context.h"
+#include "timeline/origins/origins.h"
 
 typedef enum {
   // In the trace clock.
@@ -32,6 +32,13 @@ typedef struct {
 typedef struct tc_clocks tc_clocks;
 
 tc_clocks *tc_clocks_create(tc_ctx *ctx);
+
+// Each machine has its own clocks, and its own trace clock. Handles and snapshots are this machine's from now on.
+// Returns its index, which counts the machines from 0 in order of arrival. At first it is the one with the id 0.
+uint32_t tc_clocks_enter_machine(tc_clocks *clocks, uint32_t machine_id);
+void tc_clocks_add_remote_sync(tc_clocks *clocks, tc_str remote_clock_sync);
+// At the end of the input: fills in what the origin knows of its machine's clocks.
+void tc_clocks_describe(tc_clocks *clocks, tc_origin *origin);
 
 // A handle for the calls below; 0 when out of memory. `sequence_id` matters for private clocks only.
 uint32_t tc_clocks_find(tc_clocks *clocks, uint32_t clock_id, uint32_t sequence_id);

@@ -8,18 +8,38 @@
 #include "input/perfetto/timed.h"
 #include "input/perfetto/unconverted.h"
 #include "input/track_event/decoder.h"
+#include "timeline/origins/switching.h"
+
+// Each machine of the trace is an origin, and has decoders of its own.
+typedef struct {
+  tc_ftrace_decoder *ftrace;
+  tc_event_decoder *events;
+  tc_embedded_text *text;
+} machine_decoders;
 
 typedef struct {
   tc_decoder_setup setup;
   tc_packets *packets;
   tc_sequences *sequences;
-  tc_ftrace_decoder *ftrace;
-  tc_event_decoder *events;
-  tc_embedded_text *text;
+  TC_VEC(machine_decoders) machines;
+  // The one that is being decoded or finished, and the origin of the first.
+  uint32_t machine, first_origin;
   bool has_read_all;
+  uint32_t finished_machines;
   tc_retry retry;
   tc_unconverted unconverted;
 } perfetto_decoder;
+
+// For the trace's current origin.
+static bool add_decoders(perfetto_decoder *self) {
+  tc_trace *trace = self->setup.trace;
+  tc_clocks *clocks = self->sequences->clocks;
+  machine_decoders decoders = {tc_ftrace_decoder_create(trace, clocks),
+                               tc_event_decoder_create(trace, clocks, self->setup.wants_events),
+                               tc_embedded_text_create(trace, self->setup.wants_events)};
+  if (decoders.events && self->setup.watcher.event) tc_event_decoder_watch(decoders.events, &self->setup.watcher);
+  return !tc_failed(trace->ctx) && TC_VEC_PUSH(trace->ctx, &self->machines, decoders);
+}
 
 static void *create(const tc_decoder_setup *setup) {
   tc_trace *trace = setup->trace;
@@ -30,23 +50,30 @@ static void *create(const tc_decoder_setup *setup) {
   *self = (perfetto_decoder){.setup = *setup,
                              .packets = tc_packets_create(trace->ctx, setup->input),
                              .sequences = sequences,
-                             .ftrace = tc_ftrace_decoder_create(trace, sequences->clocks),
-                             .events = tc_event_decoder_create(trace, sequences->clocks, setup->wants_events),
-                             .text = tc_embedded_text_create(trace, setup->wants_events),
+                             .first_origin = trace->origin,
                              .unconverted.output = trace->output};
   if (self->packets) tc_packets_use_helpers(self->packets, setup->env);
-  if (self->events && setup->watcher.event) tc_event_decoder_watch(self->events, &self->setup.watcher);
-  return self;
+  return add_decoders(self) ? self : NULL;
+}
+
+static bool change_machine(perfetto_decoder *self, uint32_t machine_id) {
+  tc_trace *trace = self->setup.trace;
+  self->machine = self->sequences->machine;
+  if (self->machine == self->machines.count) return tc_trace_add_origin(trace, machine_id) && add_decoders(self);
+  tc_trace_resume_origin(trace, self->first_origin + self->machine);
+  return true;
 }
 
 static void decode_packet(perfetto_decoder *self, const tc_packet *packet) {
   tc_trace *trace = self->setup.trace;
   tc_time time;
   tc_sequence *sequence = tc_sequences_enter(self->sequences, packet, &time);
-  if (!sequence) return;
+  if (TC_UNLIKELY(self->sequences->machine != self->machine) && !change_machine(self, packet->machine_id)) return;
+  if (!sequence || TC_UNLIKELY(tc_failed(trace->ctx))) return;
   trace->packet_serial++;
-  tc_payload_context at = {
-      trace, self->sequences->clocks, self->ftrace, self->events, self->text, sequence, packet, NULL, time};
+  const machine_decoders *own = &self->machines.items[self->machine];
+  tc_payload_context at = {trace, self->sequences->clocks, own->ftrace, own->events, own->text, sequence, packet, NULL,
+                           time};
   for (at.payload = packet->payloads; at.payload < packet->payloads + packet->payload_count; at.payload++) {
     const tc_packet_kind *kind = tc_packet_kind_of(at.payload->number);
     if (!(kind->outputs & trace->output)) tc_unconverted_add(&self->unconverted, at.payload->number);
@@ -58,11 +85,17 @@ static void decode_packet(perfetto_decoder *self, const tc_packet *packet) {
 }
 
 static tc_step finish(perfetto_decoder *self) {
-  if (tc_timed_retry_some(self->setup.trace, self->sequences->clocks, &self->retry)) return TC_STEP_BUSY;
-  tc_embedded_text_finish(self->text);
-  tc_ftrace_decoder_finish(self->ftrace);
-  tc_event_decoder_finish(self->events);
-  tc_unconverted_report(&self->unconverted, self->setup.trace->ctx);
+  tc_trace *trace = self->setup.trace;
+  const machine_decoders *own = &self->machines.items[self->finished_machines];
+  tc_trace_resume_origin(trace, self->first_origin + self->finished_machines);
+  if (tc_timed_retry_some(trace, self->sequences->clocks, &self->retry)) return TC_STEP_BUSY;
+  tc_embedded_text_finish(own->text);
+  tc_ftrace_decoder_finish(own->ftrace);
+  tc_event_decoder_finish(own->events);
+  tc_clocks_describe(self->sequences->clocks, &trace->origins.all.items[trace->origin]);
+  self->retry = (tc_retry){0};
+  if (++self->finished_machines < self->machines.count) return TC_STEP_BUSY;
+  tc_unconverted_report(&self->unconverted, trace->ctx);
   return TC_STEP_DONE;
 }
 

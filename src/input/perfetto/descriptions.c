@@ -3,6 +3,7 @@
 #include "fields.h"
 #include "input/perfetto/chrome_types.h"
 #include "input/perfetto/lookups.h"
+#include "timeline/origins/switching.h"
 
 // A process that changes its labels again and again would otherwise cost quadratic time and memory.
 enum { MAX_LABEL_BYTES = 4096 };
@@ -12,22 +13,27 @@ static const tc_anomaly SURPLUS_LABEL = {"labels_over_limit",
 
 // Maps ids from inside the pid namespace of the process that wrote them.
 static void leave_namespace(tc_tracker *tracker, int32_t trusted_pid, int32_t *pid, int64_t *tid) {
-  uint32_t writer = trusted_pid ? tc_map_get(&tracker->by_pid, (uint32_t)trusted_pid, 0) : 0;
+  uint32_t writer =
+      trusted_pid ? tc_map_get(&tracker->by_pid, (uint32_t)trusted_pid, tc_tracker_subkey(tracker, 0)) : 0;
   int32_t inner_pid = writer ? tc_tracker_process(tracker, writer - 1)->inner_pid : 0;
   if (!inner_pid) return;
-  uint32_t outer_tid = tc_map_get(&tracker->outer_tids, (uint64_t)*tid, (uint32_t)trusted_pid);
+  uint32_t outer_tid = tc_map_get(&tracker->outer_tids, (uint64_t)*tid, tc_tracker_subkey(tracker, trusted_pid));
   if (outer_tid || *tid == inner_pid) *tid = outer_tid ? (int32_t)outer_tid : trusted_pid;
   if (*pid == inner_pid) *pid = trusted_pid;
 }
 
-// A second uuid for a thread or process means that its id was reused.
+// A second uuid for a thread or process means that its id was reused, unless it is another source's.
+static bool is_claimed(const tc_trace *trace, uint32_t track) {
+  return track != TC_NONE && trace->tracks.items[track].origin == trace->origin;
+}
+
 static tc_track_owner claim_owner(tc_tracker *tracker, uint32_t index) {
   const tc_track *track = &tracker->trace->tracks.items[index];
   int32_t pid = track->pid;
   int64_t tid = track->tid;
   leave_namespace(tracker, track->trusted_pid, &pid, &tid);
   if (track->kind == TC_TRACK_PROCESS) {
-    if (tc_tracker_process(tracker, tc_tracker_need(tracker, pid))->track != TC_NONE)
+    if (is_claimed(tracker->trace, tc_tracker_process(tracker, tc_tracker_need(tracker, pid))->track))
       tc_tracker_replace_process(tracker, pid);
     uint32_t process = tc_tracker_need(tracker, pid);
     tc_tracker_process(tracker, process)->track = index;
@@ -35,7 +41,7 @@ static tc_track_owner claim_owner(tc_tracker *tracker, uint32_t index) {
   }
   uint32_t thread = tc_tracker_bind(tracker, tid, pid, track->is_sandboxed);
   if (!track->is_implicit) {
-    if (thread && tc_tracker_thread(tracker, thread)->track != TC_NONE) {
+    if (thread && is_claimed(tracker->trace, tc_tracker_thread(tracker, thread)->track)) {
       tc_tracker_retire(tracker, thread);
       thread = tc_tracker_bind(tracker, tid, pid, track->is_sandboxed);
     }
@@ -182,6 +188,10 @@ void tc_settle_identities(tc_tracker *tracker) {
   for (uint32_t index = 0; index < trace->tracks.count; index++) {
     tc_track *track = &trace->tracks.items[index];
     if (track->first_use_ns == INT64_MAX) continue;
+    if (track->origin != trace->origin) {
+      tc_trace_enter_origin(trace, track->origin);
+      tracker->era++;
+    }
     tc_track_owner owner = owner_of(tracker, index);
     if (owner.process == TC_NONE) continue;
     track->thread = owner.thread;
@@ -193,5 +203,6 @@ void tc_settle_identities(tc_tracker *tracker) {
     trace->first_ns = trace->first_data_ns;
     trace->last_ns = trace->last_data_ns;
   }
+  tc_trace_label_processes(trace);
   trace->has_identities = true;
 }

@@ -223,9 +223,10 @@ static void put_process(const tc_memory_dumps *dumps, const process_dump *proces
 static uint32_t process_of(tc_memory_dumps *dumps, int32_t pid) {
   const tc_identities *ids = &dumps->trace->identities;
   for (uint32_t index = dumps->process_by_pid.count ? ids->processes.count : 0; index < ids->processes.count; index++) {
-    tc_map_set(dumps->trace->ctx, &dumps->process_by_pid, (uint32_t)ids->processes.items[index].pid, 0, index + 1);
+    tc_map_set(dumps->trace->ctx, &dumps->process_by_pid, (uint32_t)ids->processes.items[index].pid,
+               ids->processes.items[index].machine, index + 1);
   }
-  return tc_map_get(&dumps->process_by_pid, (uint32_t)pid, 0) - 1;
+  return tc_map_get(&dumps->process_by_pid, (uint32_t)pid, dumps->trace->machine) - 1;
 }
 
 void tc_memory_dumps_flush(tc_memory_dumps *dumps) {
@@ -240,8 +241,10 @@ void tc_memory_dumps_flush(tc_memory_dumps *dumps) {
     tc_args_from_json(&args, tc_buf_view(&json));
     tc_json_only_event dump = {
         .end.is_missing = true, .phase = 'v', .id_kind = TC_ID_PLAIN, .has_own_pid = true, .own_pid = process->pid};
+    uint32_t owner = process_of(dumps, process->pid);
+    if (owner != TC_NONE) dump.own_pid = tc_shown_pid(&dumps->trace->identities.processes.items[owner]);
     dump.event = (tc_slice){.start.ts_ns = dumps->ts_ns,
-                            .place = tc_place_of(dumps->trace, TC_NONE, TC_NONE, process_of(dumps, process->pid)),
+                            .place = tc_place_of(dumps->trace, TC_NONE, TC_NONE, owner),
                             .name = {TC_STR("periodic_interval"), 0},
                             .category = {TC_STR("disabled-by-default-memory-infra"), 0},
                             .cookie.value = dumps->count,

@@ -81,6 +81,7 @@ bool tc_packet_parse(tc_ctx *ctx, tc_str bytes, tc_packet *packet) {
         packet->clears_state |= (field.value & STATE_CLEARED_FLAG) != 0;
         packet->needs_state = field.value & NEEDS_STATE_FLAG;
         break;
+      case PB_TracePacket_machine_id: packet->machine_id = (uint32_t)field.value; break;
       case PB_TracePacket_trusted_pid: packet->trusted_pid = (int32_t)field.value; break;
       case PB_TracePacket_incremental_state_cleared: packet->clears_state |= field.value != 0; break;
       case PB_TracePacket_previous_packet_dropped: packet->follows_loss = field.value; break;
@@ -114,6 +115,7 @@ static tc_packets_state finish(tc_packets *packets, const tc_anomaly *damage) {
   }
   if (!packets->last_good_end) tc_input_refuse(packets->input);
   packets->has_ended = true;
+  for (size_t depth = 0; depth < TC_COUNT_OF(packets->levels); depth++) tc_buf_free(&packets->levels[depth].bytes);
   return TC_PACKETS_ENDED;
 }
 

@@ -23,7 +23,7 @@ typedef struct {
   uint64_t timestamp;
   uint32_t clock_id;
   bool has_sequence_id;
-  uint32_t sequence_id;
+  uint32_t sequence_id, machine_id;
   int32_t trusted_pid;
   bool clears_state;
   bool needs_state;

@@ -67,8 +67,8 @@ void tc_interpret_process_tree(tc_trackers *trackers, int64_t ts_ns, tc_str proc
     if (listed->has_name)
       tc_tracker_set_comm(tracker, thread, tc_trace_intern(tracker->trace, name), TC_THREAD_NAME_TREE);
     if (!listed->n_nstid) continue;
-    tc_map_set(ctx, &tracker->outer_tids, (uint64_t)listed->nstid[listed->n_nstid - 1], (uint32_t)listed->tgid,
-               (uint32_t)listed->tid);
+    tc_map_set(ctx, &tracker->outer_tids, (uint64_t)listed->nstid[listed->n_nstid - 1],
+               tc_tracker_subkey(tracker, listed->tgid), (uint32_t)listed->tid);
   }
   tc_map_free(ctx, &kernel_pids);
   tc_arena_free(ctx, &arena);

@@ -14,12 +14,17 @@ tc_sequences *tc_sequences_create(tc_ctx *ctx, uint64_t wanted_tables) {
   tc_sequences *sequences = TC_NEW(ctx, tc_sequences);
   if (!sequences) return NULL;
   *sequences = (tc_sequences){.ctx = ctx, .clocks = tc_clocks_create(ctx), .wanted_tables = wanted_tables};
-  return sequences->clocks ? sequences : NULL;
+  return sequences->clocks && TC_VEC_PUSH(ctx, &sequences->greatest_ns, 0) ? sequences : NULL;
 }
 
-static tc_sequence *need_sequence(tc_sequences *sequences, uint32_t id, bool *is_new) {
+static tc_sequence *need_sequence(tc_sequences *sequences, uint32_t id, uint32_t machine_id, bool *is_new) {
   tc_ctx *ctx = sequences->ctx;
-  uint32_t known = tc_map_get(&sequences->index_by_id, id, 0);
+  if (machine_id || sequences->machine) {
+    uint32_t machine = tc_clocks_enter_machine(sequences->clocks, machine_id);
+    if (machine == sequences->greatest_ns.count && !TC_VEC_PUSH(ctx, &sequences->greatest_ns, 0)) return NULL;
+    sequences->machine = machine;
+  }
+  uint32_t known = tc_map_get(&sequences->index_by_id, id, machine_id);
   if (known) return sequences->all.items[known - 1];
   if (sequences->all.count == TC_MAX_SEQUENCES) {
     tc_fail(ctx, TC_OVER_LIMIT, "the trace has more than the limit of %d sequences", TC_MAX_SEQUENCES);
@@ -27,8 +32,8 @@ static tc_sequence *need_sequence(tc_sequences *sequences, uint32_t id, bool *is
   }
   tc_sequence *sequence = TC_NEW(ctx, tc_sequence);
   if (!sequence || !TC_VEC_PUSH(ctx, &sequences->all, sequence)) return NULL;
-  *sequence = (tc_sequence){.id = id, .index = sequences->all.count - 1};
-  tc_map_set(ctx, &sequences->index_by_id, id, 0, sequences->all.count);
+  *sequence = (tc_sequence){id, machine_id, .index = sequences->all.count - 1};
+  tc_map_set(ctx, &sequences->index_by_id, id, machine_id, sequences->all.count);
   *is_new = true;
   return sequence;
 }
@@ -83,6 +88,8 @@ static bool apply_payloads(tc_sequences *sequences, tc_sequence *sequence, const
     } else if (payload->number == PB_TracePacket_clock_snapshot) {
       tc_clocks_add_snapshot(sequences->clocks, payload->bytes, sequence->id);
       is_snapshot = true;
+    } else if (payload->number == PB_TracePacket_remote_clock_sync) {
+      tc_clocks_add_remote_sync(sequences->clocks, payload->bytes);
     } else if (payload->number == PB_TracePacket_interned_data && sequence->is_valid) {
       TC_EACH_FIELD(entry, payload->bytes) {
         if (entry.number < 64 && sequences->wanted_tables >> entry.number & 1) {
@@ -99,15 +106,16 @@ static tc_time time_of(tc_sequences *sequences, const tc_sequence *sequence, con
       packet->clock_id ? tc_clocks_find(sequences->clocks, packet->clock_id, sequence->id) : sequence->default_clock;
   tc_time time =
       clock ? tc_clocks_read(sequences->clocks, clock, packet->timestamp) : tc_known_time((int64_t)packet->timestamp);
-  if (time.state == TC_TIME_KNOWN && time.ns > sequences->greatest_ns) sequences->greatest_ns = time.ns;
+  int64_t *greatest_ns = &sequences->greatest_ns.items[sequences->machine];
+  if (time.state == TC_TIME_KNOWN && time.ns > *greatest_ns) *greatest_ns = time.ns;
   return time;
 }
 
 tc_sequence *tc_sequences_enter(tc_sequences *sequences, const tc_packet *packet, tc_time *time) {
   tc_sequence *sequence = sequences->latest;
   bool is_new = false;
-  if (!sequence || sequence->id != packet->sequence_id) {
-    sequence = sequences->latest = need_sequence(sequences, packet->sequence_id, &is_new);
+  if (!sequence || sequence->id != packet->sequence_id || sequence->machine_id != packet->machine_id) {
+    sequence = sequences->latest = need_sequence(sequences, packet->sequence_id, packet->machine_id, &is_new);
     if (!sequence) return NULL;
   }
   // The recorder also sets the flag on the first packet of every sequence.
@@ -125,7 +133,7 @@ tc_sequence *tc_sequences_enter(tc_sequences *sequences, const tc_packet *packet
   }
   // A snapshot's own timestamp must not move the incremental clock that it has just set.
   *time = packet->has_timestamp && !is_snapshot ? time_of(sequences, sequence, packet)
-                                                : tc_known_time(sequences->greatest_ns);
+                                                : tc_known_time(sequences->greatest_ns.items[sequences->machine]);
   return sequence;
 }
 

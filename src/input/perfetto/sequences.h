@@ -19,7 +19,7 @@ typedef struct {
 } tc_interned;
 
 typedef struct {
-  uint32_t id;
+  uint32_t id, machine_id;
   // Counts sequences from 0, in order of arrival.
   uint32_t index;
   // Changes at each clear.
@@ -46,7 +46,9 @@ typedef struct {
   TC_VEC(tc_sequence *) all;
   tc_map index_by_id;
   tc_sequence *latest;
-  int64_t greatest_ns;
+  // The index of the latest packet's machine; and by machine, the greatest time so far.
+  uint32_t machine;
+  TC_VEC(int64_t) greatest_ns;
 } tc_sequences;
 
 #define TC_TABLE(name) ((uint64_t)1 << PB_InternedData_##name)

@@ -66,6 +66,7 @@ static void decode_frame_timeline(tc_trace *trace, tc_time time, tc_str event) {
 static void decode_system_info(tc_trace *trace, tc_str bytes) {
   uint32_t page_bytes = (uint32_t)tc_find_field(bytes, PB_SystemInfo_page_size).value;
   if (page_bytes) trace->page_bytes = page_bytes;
+  tc_origin_name_machine(&trace->origins, trace->origin, tc_find_field(bytes, PB_SystemInfo_machine_name).bytes);
   tc_arena arena = {0};
   const Tc__Cold__SystemInfo *info = tc_cold_unpack(trace->ctx, &arena, &tc__cold__system_info__descriptor, bytes);
   if (info && info->utsname && tc_str_equals(tc_cold_bytes(info->utsname->sysname), TC_STR("Linux"))) {

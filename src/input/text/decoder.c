@@ -3,6 +3,7 @@
 #include "base/json_value.h"
 #include "input/text/decoding.h"
 #include "input/text/reader.h"
+#include "input/text/source_facts.h"
 
 static const tc_anomaly REPEATED_MEMBER = {
     "json_member_repeated", "top-level members of joined JSON traces that an earlier one has the key of, left out"};
@@ -12,6 +13,7 @@ typedef struct {
   tc_text_input input;
   tc_text_reader *reader;
   enum { COPIED, PROCESS_DUMP, PAGE_METADATA, SKIPPED } member;
+  tc_source_fact fact;
   bool has_item;
   tc_map keys;
   tc_buf process_dump, clock_domain;
@@ -54,6 +56,7 @@ static bool is_known_key(text_decoder *self, tc_str key) {
 }
 
 static void start_member(text_decoder *self, const tc_text_item *item) {
+  self->fact = tc_source_fact_of(item->key);
   // A page may hold several JSON traces, and the writer adds members of its own to them.
   bool is_in_page = !self->input.is_json_file;
   self->member = is_in_page && tc_str_equals(item->key, TC_STR("metadata")) ? PAGE_METADATA : SKIPPED;
@@ -83,6 +86,7 @@ static void read_process_dump(text_decoder *self, const tc_text_item *part) {
 }
 
 static void add_part(text_decoder *self, const tc_text_item *part) {
+  tc_source_fact_add(&self->input.trace->origins, self->fact, part);
   if (self->member == PROCESS_DUMP) read_process_dump(self, part);
   if (self->member <= PROCESS_DUMP) add_to_document(self, part->text);
   if (self->member != PAGE_METADATA || !part->key.size) return;
@@ -106,6 +110,17 @@ static void finish(text_decoder *self) {
     tc_tell(trace->ctx, &NO_EVENTS, "the systrace has no events");
 }
 
+// An archive may hold thousands of traces.
+static void destroy(text_decoder *self) {
+  tc_ctx *ctx = self->input.trace->ctx;
+  tc_buf *buffers[] = {&self->input.batch->bytes, &self->input.long_line, &self->input.scratch, &self->process_dump};
+  for (size_t index = 0; index < TC_COUNT_OF(buffers); index++) tc_buf_free(buffers[index]);
+  tc_text_reader_destroy(self->reader);
+  tc_free(ctx, self->input.batch);
+  tc_map_free(ctx, &self->keys);
+  tc_free(ctx, self);
+}
+
 static tc_step step(void *state) {
   text_decoder *self = state;
   for (tc_text_item item;;) {
@@ -118,7 +133,10 @@ static tc_step step(void *state) {
       case TC_TEXT_PART: add_part(self, &item); break;
       case TC_TEXT_PAUSE: return TC_STEP_BUSY;
       case TC_TEXT_STARVED: return TC_STEP_NEED_INPUT;
-      case TC_TEXT_ENDED: finish(self); return TC_STEP_DONE;
+      case TC_TEXT_ENDED:
+        finish(self);
+        destroy(self);
+        return TC_STEP_DONE;
     }
   }
 }

@@ -80,7 +80,7 @@ tc_event_decoder *tc_event_decoder_create(tc_trace *trace, tc_clocks *clocks, bo
   *decoder = (tc_event_decoder){.trace = trace,
                                 .clocks = clocks,
                                 .stores_events = stores_events,
-                                .tracks = {.trace = trace},
+                                .tracks = {trace, trace->tracks.count},
                                 .args = tc_args_gatherer_make(trace),
                                 .values = {.trace = trace, .stored = tc_buf_make(trace->ctx)},
                                 .category = tc_buf_make(trace->ctx)};
@@ -109,8 +109,13 @@ TC_INLINE void append_tracks(tc_event_decoder *decoder, numbers *list, const tc_
   for (; first < list->count; first++) list->items[first] = tc_track_of_uuid(&decoder->tracks, list->items[first]);
 }
 
+// What a sequence's defaults stand for also changes when a uuid passes to a new track.
+TC_INLINE uint32_t revision_of(const tc_event_decoder *decoder, const tc_sequence *sequence) {
+  return sequence->revision + decoder->tracks.replacements;
+}
+
 static void read_defaults(tc_event_decoder *decoder, const tc_sequence *sequence, event_sequence *state) {
-  state->revision = sequence->revision;
+  state->revision = revision_of(decoder, sequence);
   state->names.count = state->categories.count = 0;
   state->default_uuid = state->default_counters[0].count = state->default_counters[1].count = 0;
   TC_EACH_FIELD(field, tc_find_field(sequence->defaults, PB_TracePacketDefaults_track_event_defaults).bytes) {
@@ -526,7 +531,7 @@ TC_NOINLINE void tc_event_decode(tc_event_decoder *decoder, tc_sequence *sequenc
   if (!sequence->extra) sequence->extra = TC_NEW(decoder->trace->ctx, event_sequence);
   event_sequence *state = sequence->extra;
   if (!state) return;
-  if (state->revision != sequence->revision) read_defaults(decoder, sequence, state);
+  if (state->revision != revision_of(decoder, sequence)) read_defaults(decoder, sequence, state);
   tc_str bytes = payload->bytes;
   switch (payload->number) {
     case PB_TracePacket_track_event: decode_event(decoder, sequence, packet, bytes, time); break;

@@ -257,7 +257,8 @@ static void resolve_legacy_async(event_state *event, track_action action) {
     return;
   }
   slice->row = TC_ON_COOKIE;
-  slice->cookie = (tc_cookie){is_local ? TC_COOKIE_OF_PROCESS : TC_COOKIE_OF_TRACE, async_scope(event), legacy->id};
+  slice->cookie = (tc_cookie){is_local ? TC_COOKIE_OF_PROCESS : TC_COOKIE_OF_TRACE, async_scope(event),
+                              legacy->id ^ event->events->trackers->trace->source_salt};
   slice->place.track = TC_NONE;
   enable_thread_clocks(&slice->start, legacy->uses_async_tts);
   uint64_t key = tc_stack_hash(slice->cookie.scope, is_local ? slice->place.process : TC_NONE);

@@ -106,6 +106,29 @@ static bool has_ids(uint32_t number, tc_str descriptor) {
 // A descriptor counts whatever its time is.
 static tc_time usable(tc_time time) { return time.state == TC_TIME_KNOWN ? tc_known_time(TC_MAX(time.ns, 0)) : time; }
 
+// Traces that were joined with cat use the same uuids for other threads and processes, and for the tracks under those.
+static bool is_other_track(tc_track_table *table, const tc_track *track, const tc_field *parts) {
+  const tc_track *tracks = table->trace->tracks.items;
+  const tc_field *thread = &parts[PB_TrackDescriptor_thread], *process = &parts[PB_TrackDescriptor_process];
+  if (track->kind == TC_TRACK_THREAD && thread->number) {
+    tc_thread_ids ids = tc_thread_ids_of(thread->bytes, TC_STR(""), 0);
+    return ids.pid != track->pid || ids.tid != track->tid;
+  }
+  if (track->kind == TC_TRACK_PROCESS && process->number)
+    return (int32_t)tc_find_field(process->bytes, PB_ProcessDescriptor_pid).value != track->pid;
+  return track->parent != TC_NONE && tracks[track->parent].is_replaced;
+}
+
+static uint32_t track_to_describe(tc_track_table *table, const tc_field *parts) {
+  uint64_t uuid = parts[PB_TrackDescriptor_uuid].value;
+  uint32_t index = tc_track_of_uuid(table, uuid);
+  if (!index || !is_other_track(table, &table->trace->tracks.items[index], parts)) return index;
+  table->trace->tracks.items[index].is_replaced = true;
+  table->replacements++;
+  tc_map_remove(&table->by_uuid, uuid, 0);
+  return tc_track_of_uuid(table, uuid);
+}
+
 uint32_t tc_track_describe(tc_track_table *table, tc_str descriptor, int32_t trusted_pid, tc_time time) {
   tc_trace *trace = table->trace;
   tc_field parts[PB_TrackDescriptor_state + 1] = {0};
@@ -118,7 +141,7 @@ uint32_t tc_track_describe(tc_track_table *table, tc_str descriptor, int32_t tru
     tc_count(trace->ctx, &BAD_DESCRIPTOR);
     return 0;
   }
-  uint32_t index = tc_track_of_uuid(table, parts[PB_TrackDescriptor_uuid].value);
+  uint32_t index = track_to_describe(table, parts);
   if (!index) return 0;
   tc_track *track = &trace->tracks.items[index];
   tc_str name = parts[PB_TrackDescriptor_name].bytes;
@@ -130,7 +153,7 @@ uint32_t tc_track_describe(tc_track_table *table, tc_str descriptor, int32_t tru
   if (time.state == TC_TIME_KNOWN) track->first_use_ns = TC_MIN(track->first_use_ns, usable(time).ns);
   if (!track->is_described) describe_first(table, index, parts, trusted_pid);
   if (owner->number) {
-    // The first descriptor fixes whose track it is. One with other ids only names that other thread or process.
+    // The first descriptor fixes the kind of track. One of another kind only names its thread or process.
     const tc_track *first = &trace->tracks.items[index];
     tc_thread_ids ids = tc_thread_ids_of(owner->bytes, TC_STR(""), 0);
     bool is_same = ids.pid == first->pid &&
@@ -168,9 +191,11 @@ static void settle_ancestry(tc_track *tracks, tc_track *track) {
 void tc_track_table_finish(tc_track_table *table) {
   tc_trace *trace = table->trace;
   tc_track *tracks = trace->tracks.items;
-  for (uint32_t index = 0; index < trace->tracks.count; index++) settle_ancestry(tracks, &tracks[index]);
-  for (uint32_t index = 0; index < trace->tracks.count; index++) {
+  for (uint32_t index = table->first_track; index < trace->tracks.count; index++)
+    settle_ancestry(tracks, &tracks[index]);
+  for (uint32_t index = table->first_track; index < trace->tracks.count; index++) {
     tc_track *track = &tracks[index];
+    if (track->origin != trace->origin) continue;
     if (track->kind == TC_TRACK_COUNTER) {
       tc_str name = tc_trace_string(trace, track->name);
       if (tc_str_equals(name, TC_STR("thread_time"))) track->counts = TC_COUNTS_THREAD_TIME;

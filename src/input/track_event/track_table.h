@@ -6,6 +6,10 @@
 
 typedef struct {
   tc_trace *trace;
+  // Those before this one are other sources'.
+  uint32_t first_track;
+  // How often a uuid has passed to a new track.
+  uint32_t replacements;
   tc_map by_uuid;
   tc_map by_thread;
 } tc_track_table;

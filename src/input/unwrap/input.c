@@ -31,6 +31,8 @@ struct tc_input {
   bool is_open;
   bool is_incomplete;
   tc_format format;
+  bool is_archive, is_at_later_member;
+  tc_members members;
 };
 
 static const tc_layer_type *layer_for(tc_format format) {
@@ -38,6 +40,7 @@ static const tc_layer_type *layer_for(tc_format format) {
     case TC_FORMAT_GZIP: return &tc_layer_gzip;
     case TC_FORMAT_ZSTD: return &tc_layer_zstd;
     case TC_FORMAT_ZIP: return &tc_layer_zip;
+    case TC_FORMAT_TAR: return &tc_layer_tar;
     case TC_FORMAT_CTRACE: return &tc_layer_ctrace;
     case TC_FORMAT_CR_TEXT: return &tc_layer_cr_text;
     default: return NULL;
@@ -58,6 +61,7 @@ tc_input *tc_input_create_inner(tc_ctx *ctx, size_t depth) {
   if (!input) return NULL;
   input->ctx = ctx;
   input->outer_depth = depth;
+  input->members.is_nested = depth;
   for (size_t index = 0; index < TC_COUNT_OF(input->stages); index++) input->stages[index].bytes = tc_buf_make(ctx);
   return input;
 }
@@ -66,6 +70,7 @@ tc_input *tc_input_create(tc_ctx *ctx) { return tc_input_create_inner(ctx, 0); }
 
 void tc_input_destroy(tc_input *input) {
   if (!input) return;
+  if (input->ctx->subject == input->members.name) input->ctx->subject = NULL;
   for (stage *each = input->stages; each <= &input->stages[input->last]; each++) {
     if (each->layer) each->layer_type->destroy(each->layer);
     tc_buf_free(&each->bytes);
@@ -89,7 +94,8 @@ static tc_input_state fill_stage(tc_input *input, size_t index) {
   if (index == 0) return TC_INPUT_STARVED;
   stage *from = into - 1;
   tc_str offered = window_of(from);
-  tc_layer_io io = {offered, from->has_ended, room_in(into, UNWRAP_CHUNK_BYTES), UNWRAP_CHUNK_BYTES, input->ctx};
+  tc_layer_io io = {offered,    from->has_ended, room_in(into, UNWRAP_CHUNK_BYTES), UNWRAP_CHUNK_BYTES,
+                    input->ctx, &input->members};
   if (!io.output) return TC_INPUT_ENDED;
   tc_layer_state state = into->layer_type->run(into->layer, &io);
   from->consumed += offered.size - io.input.size;
@@ -118,6 +124,7 @@ static void add_layer(tc_input *input, const tc_layer_type *type) {
   }
   stage *added = &input->stages[++input->last];
   added->wrapping = input->format;
+  input->is_archive |= type == &tc_layer_zip || type == &tc_layer_tar;
   added->layer_type = type;
   added->layer = type->create(input->ctx, input->outer_depth + input->last);
 }
@@ -142,7 +149,7 @@ tc_input_state tc_input_identify(tc_input *input) {
   tc_input_state state = tc_input_window(input).size < TC_SNIFF_BYTES ? tc_input_fill(input) : TC_INPUT_ENDED;
   if (state != TC_INPUT_ENDED) return state;
   tc_str start = tc_str_first(tc_input_window(input), TC_SNIFF_BYTES);
-  input->format = tc_sniff(start);
+  if (start.size || !input->is_at_later_member) input->format = tc_sniff(start);
   if (input->format == TC_FORMAT_UNKNOWN) input->obstacle = tc_sniff_obstacle(start);
   const tc_layer_type *type = layer_for(input->format);
   if (type) add_layer(input, type);
@@ -157,9 +164,29 @@ tc_input_state tc_input_open(tc_input *input) {
   input->is_pausing = state == TC_INPUT_READY && !input->is_open;
   if (tc_failed(input->ctx)) return TC_INPUT_ENDED;
   if (!input->is_open) return TC_INPUT_STARVED;
-  if (!was_open && !tc_input_window(input).size && !input->takes_any_text) tc_input_refuse(input);
+  if (!was_open && !tc_input_window(input).size && !input->takes_any_text && !input->is_at_later_member)
+    tc_input_refuse(input);
   return tc_failed(input->ctx) ? TC_INPUT_ENDED : TC_INPUT_READY;
 }
+
+void tc_input_take_members(tc_input *input) { input->members.are_taken = true; }
+
+void tc_input_join_members(tc_input *input) {
+  if (input->members.may_go_on && !input->is_incomplete) input->stages[input->last].has_ended = false;
+  input->members.are_taken = input->members.may_go_on = false;
+}
+
+bool tc_input_next_member(tc_input *input) {
+  stage *last = &input->stages[input->last];
+  if (!input->members.may_go_on) return false;
+  last->bytes.size = last->consumed = last->dropped = 0;
+  last->has_ended = input->members.may_go_on = input->is_open = input->is_incomplete = false;
+  input->is_at_later_member = true;
+  input->obstacle = NULL;
+  return true;
+}
+
+const char *tc_input_member_name(const tc_input *input) { return input->is_archive ? input->members.name : NULL; }
 
 void tc_input_take_any_text(tc_input *input) { input->takes_any_text = true; }
 bool tc_input_has_obstacle(const tc_input *input) { return input->obstacle; }

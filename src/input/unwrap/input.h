@@ -1,4 +1,4 @@
-// The bytes of a trace, with gzip, zstd, zip and ctrace undone, as a window that slides along them.
+// The bytes of a trace, with gzip, zstd, zip, TAR and ctrace undone, as a window that slides along them.
 // The host feeds one end. A reader calls tc_input_open until it is ready, then looks at the window, consumes what it
 // can use, and calls tc_input_fill for more. The window holds what is not consumed, plus a chunk.
 #pragma once
@@ -7,6 +7,8 @@
 #include "input/unwrap/sniff.h"
 
 typedef struct tc_input tc_input;
+
+enum { TC_MEMBER_NAME_BYTES = 768 };
 
 typedef enum {
   // There may be more in the window.
@@ -39,6 +41,16 @@ tc_format tc_input_wrapping(const tc_input *input, size_t index);
 bool tc_input_refuse(tc_input *input);
 // Whether the file is plainly of a kind that we do not convert, such as UTF-16, which tc_input_refuse will name.
 bool tc_input_has_obstacle(const tc_input *input);
+
+// Call it before the input is opened. The input then ends with each member of an archive.
+void tc_input_take_members(tc_input *input);
+// Takes that back, while the first member is still being read.
+void tc_input_join_members(tc_input *input);
+// Once the input has ended: starts over with what follows, which must be opened. If that turns out to be empty, or if
+// this is false, there is no further member.
+bool tc_input_next_member(tc_input *input);
+// NULL if the input is no archive.
+const char *tc_input_member_name(const tc_input *input);
 
 // Valid until the next fill or feed.
 tc_str tc_input_window(const tc_input *input);

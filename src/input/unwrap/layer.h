@@ -5,6 +5,15 @@
 
 #include "input/unwrap/input.h"
 
+// What an input and its archive layer tell each other.
+typedef struct {
+  // The reader takes one member at a time; and the archive is itself the member of one.
+  bool are_taken, is_nested;
+  // The layer's result ends only the member.
+  bool may_go_on;
+  char name[TC_MEMBER_NAME_BYTES];
+} tc_members;
+
 typedef struct {
   // Advanced past what the layer has taken.
   tc_str input;
@@ -14,6 +23,7 @@ typedef struct {
   uint8_t *output;
   size_t room;
   tc_ctx *ctx;
+  tc_members *members;
 } tc_layer_io;
 
 typedef enum {
@@ -33,7 +43,7 @@ typedef struct {
   void (*destroy)(void *self);
 } tc_layer_type;
 
-extern const tc_layer_type tc_layer_gzip, tc_layer_zstd, tc_layer_zip, tc_layer_ctrace, tc_layer_cr_text;
+extern const tc_layer_type tc_layer_gzip, tc_layer_zstd, tc_layer_zip, tc_layer_tar, tc_layer_ctrace, tc_layer_cr_text;
 
 static inline void tc_layer_advance(tc_layer_io *io, size_t taken, size_t written) {
   io->input = tc_str_skip(io->input, taken);

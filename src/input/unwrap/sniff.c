@@ -15,6 +15,7 @@ const char *tc_format_name(tc_format format) {
       [TC_FORMAT_UNKNOWN] = "unknown",   [TC_FORMAT_PERFETTO] = "perfetto", [TC_FORMAT_JSON] = "json",
       [TC_FORMAT_SYSTRACE] = "systrace", [TC_FORMAT_GZIP] = "gzip",         [TC_FORMAT_ZSTD] = "zstd",
       [TC_FORMAT_ZIP] = "zip",           [TC_FORMAT_CTRACE] = "ctrace",     [TC_FORMAT_CR_TEXT] = "CR text",
+      [TC_FORMAT_TAR] = "tar",
   };
   return NAMES[format];
 }
@@ -178,6 +179,17 @@ static bool is_zip(tc_str start) {
   return tc_sniff_split_marker(start) || take(&start, "PK\3\4") || take(&start, "PK\5\6");
 }
 
+static bool is_tar(tc_str start) {
+  const size_t magic_at = 257;
+  tc_str magic = tc_str_skip(start, magic_at);
+  return tc_str_starts_with(magic, TC_STR("ustar\0")) || tc_str_starts_with(magic, TC_STR("ustar  \0"));
+}
+
+bool tc_sniff_is_manifest(tc_str start) {
+  tc_str text = without_lead(start);
+  return take(&text, "{") && tc_str_starts_with(tc_trim_start(text), TC_STR("\"perfetto_manifest\""));
+}
+
 // In text that has a newline anywhere, a CR is part of a line.
 static bool has_only_cr_line_ends(tc_str start) {
   return is_text(start) && tc_find_newline(start) == start.size && tc_str_find(start, '\r') + 1 < start.size;
@@ -204,8 +216,6 @@ static const char *marked_obstacle(tc_str start) {
       {4, TC_STR_INIT("1AY&SY"), "compressed with bzip2: decompress it first"},
       {0, TC_STR_INIT("\x04\x22\x4d\x18"), "compressed with lz4: decompress it first"},
       {0, TC_STR_INIT("7z\xbc\xaf"), "a 7z archive: extract the trace first"},
-      {257, TC_STR_INIT("ustar\0"), "a tar archive: extract the trace first"},
-      {257, TC_STR_INIT("ustar  \0"), "a tar archive: extract the trace first"},
       {0, TC_STR_INIT("\x17\x08\x44tracing"), "trace-cmd's binary data: convert the output of trace-cmd report"},
       {0, TC_STR_INIT("packet {"),
        "a trace in protobuf's text format: turn it into a binary one with traceconv binary"},
@@ -240,6 +250,7 @@ tc_format tc_sniff(tc_str start) {
   if (is_zstd(start)) return TC_FORMAT_ZSTD;
   if (is_zip(start)) return TC_FORMAT_ZIP;
   if (is_surely_perfetto(start)) return TC_FORMAT_PERFETTO;
+  if (is_tar(start)) return TC_FORMAT_TAR;
   if (marked_obstacle(start)) return TC_FORMAT_UNKNOWN;
   if (is_json(start)) return TC_FORMAT_JSON;
   if (has_only_cr_line_ends(start)) return TC_FORMAT_CR_TEXT;

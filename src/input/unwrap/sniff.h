@@ -13,6 +13,7 @@ typedef enum {
   TC_FORMAT_GZIP,
   TC_FORMAT_ZSTD,
   TC_FORMAT_ZIP,
+  TC_FORMAT_TAR,
   // A banner, a "TRACE:" line, and systrace text as one zlib stream.
   TC_FORMAT_CTRACE,
   // Text whose lines end in CR alone.
@@ -26,6 +27,9 @@ tc_format tc_sniff(tc_str start);
 
 // tc_sniff gives a lone file the benefit of the doubt. This asks for more, to pick a trace from among other files.
 bool tc_sniff_is_convincing(tc_str start, tc_format format);
+
+// Whether it is a perfetto_manifest, which says how the traces of an archive belong together.
+bool tc_sniff_is_manifest(tc_str start);
 
 // For a file of unknown format: what it is and what to do about it, to follow "the file is". NULL if that is unclear.
 const char *tc_sniff_obstacle(tc_str start);

@@ -1,7 +1,5 @@
 #include "input/unwrap/zip.h"
 
-#include "base/json_text.h"
-
 // Offsets in a local header.
 enum { FLAGS_AT = 6, METHOD_AT = 8, CRC_AT = 14, PACKED_SIZE_AT = 18, NAME_SIZE_AT = 26, EXTRA_SIZE_AT = 28 };
 enum { HEADER_BYTES = 30, SIGNATURE_BYTES = 4 };
@@ -45,8 +43,8 @@ static size_t data_ahead(const tc_zip *zip, const tc_layer_io *io, size_t most) 
 static bool take_end(tc_zip *zip, tc_layer_io *io) {
   size_t descriptor = zip->has_descriptor ? read_descriptor(io->input, zip->taken, &zip->expected_crc) : 0;
   tc_layer_advance(io, descriptor, 0);
-  zip->is_in_entry = zip->has_descriptor ? !descriptor : zip->taken < zip->packed_size;
-  return !zip->is_in_entry;
+  zip->entry.is_open = zip->has_descriptor ? !descriptor : zip->taken < zip->packed_size;
+  return !zip->entry.is_open;
 }
 
 tc_layer_state tc_zip_skip(tc_zip *zip, tc_layer_io *io) {
@@ -66,20 +64,8 @@ static uint64_t zip64_packed_size(tc_str extras) {
   return UINT32_MAX;
 }
 
-static void keep_name(tc_zip *zip, tc_str name) {
-  zip->is_folder = tc_str_ends_with(name, TC_STR("/"));
-  name = tc_str_first(name, TC_ZIP_NAME_BYTES - 1);
-  uint8_t *at = (uint8_t *)zip->name;
-  while (name.size) {
-    size_t size = name.data[0] < ' ' ? 0 : tc_utf8_length(name);
-    at = size ? tc_copy(at, name.data, size) : tc_copy(at, (const uint8_t *)"?", 1);
-    name = tc_str_skip(name, TC_MAX(size, 1));
-  }
-  *at = 0;
-}
-
 tc_layer_state tc_zip_seek(tc_zip *zip, tc_layer_io *io) {
-  if (!zip->name[0]) tc_layer_advance(io, tc_sniff_split_marker(io->input), 0);
+  if (!zip->entry.name[0]) tc_layer_advance(io, tc_sniff_split_marker(io->input), 0);
   if (zip->is_in_directory || is_directory(io->input)) {
     zip->is_in_directory = true;
     tc_layer_advance(io, io->input.size, 0);
@@ -92,9 +78,9 @@ tc_layer_state tc_zip_seek(tc_zip *zip, tc_layer_io *io) {
   if (io->input.size < HEADER_BYTES + name_size + extra_size) return TC_LAYER_GOING;
 
   uint32_t flags = load_u16(header + FLAGS_AT), method = load_u16(header + METHOD_AT);
-  keep_name(zip, (tc_str){header + HEADER_BYTES, name_size});
-  zip->obstacle = method == STORED || method == DEFLATED ? NULL : "packed by a method other than deflate";
-  if (flags & ENCRYPTED_FLAG) zip->obstacle = "encrypted";
+  tc_entry_set_name(&zip->entry, (tc_str){header + HEADER_BYTES, name_size});
+  zip->entry.obstacle = method == STORED || method == DEFLATED ? NULL : "packed by a method other than deflate";
+  if (flags & ENCRYPTED_FLAG) zip->entry.obstacle = "encrypted";
   zip->is_deflated = method == DEFLATED;
   zip->has_descriptor = flags & DESCRIPTOR_FLAG;
   zip->expected_crc = tc_load_u32(header + CRC_AT);
@@ -104,7 +90,7 @@ tc_layer_state tc_zip_seek(tc_zip *zip, tc_layer_io *io) {
   }
   zip->taken = zip->crc = 0;
   zip->has_inflated_all = false;
-  zip->is_in_entry = true;
+  zip->entry.is_open = true;
   inflateReset(&zip->stream);
   tc_layer_advance(io, HEADER_BYTES + name_size + extra_size, 0);
   return TC_LAYER_GOING;

@@ -1,20 +1,14 @@
 // Reads the entries of a zip archive front to back, by their local headers, so that it works on a pipe.
-// Call tc_zip_seek until `is_in_entry`, then tc_zip_read for as long as the entry is wanted, and so on.
+// Call tc_zip_seek until the entry `is_open`, then tc_zip_read for as long as the entry is wanted, and so on.
 #pragma once
 
+#include "input/unwrap/entry.h"
 #include "input/unwrap/layer.h"
-
-enum { TC_ZIP_NAME_BYTES = 200 };
 
 typedef struct {
   // Set up for raw deflate. All else starts zeroed.
   z_stream stream;
-  bool is_in_entry;
-  // Valid UTF-8, and cut to fit.
-  char name[TC_ZIP_NAME_BYTES];
-  bool is_folder;
-  // Why the entry cannot be read, to follow "is"; or NULL.
-  const char *obstacle;
+  tc_entry entry;
 
   bool is_deflated;
   // The entry's size and checksum come after its data.

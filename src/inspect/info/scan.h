@@ -16,5 +16,5 @@ tc_step tc_packet_scan_finish(tc_packet_scan *scan);
 typedef struct tc_text_scan tc_text_scan;
 
 // For JSON and systrace.
-tc_text_scan *tc_text_scan_create(tc_env *env, tc_summary *summary);
+tc_text_scan *tc_text_scan_create(tc_env *env, tc_summary *summary, tc_origins *origins);
 tc_step tc_text_scan_step(tc_text_scan *scan);

@@ -90,8 +90,7 @@ void tc_summary_describe_device(tc_summary *summary, tc_str key, tc_str value) {
 
 // ---- The result
 
-// As JSON text, since cJSON would neither repair bad UTF-8 nor pass a NUL.
-static void add_text(tc_ctx *ctx, cJSON *object, const char *key, tc_str value) {
+void tc_summary_add_text(tc_ctx *ctx, cJSON *object, const char *key, tc_str value) {
   tc_buf json = tc_buf_make(ctx);
   tc_json_put_string(&json, value);
   cJSON_AddRawToObject(object, key, tc_buf_c_string(&json));
@@ -123,7 +122,7 @@ static void add_packet_kind(tc_ctx *ctx, const tc_tally *tally, cJSON *item) {
   // By the bits of tc_output.
   static const char *const OUTPUTS[] = {"json", "systrace", "sql", "profile"};
   const tc_packet_kind *kind = tally->packet_kind;
-  add_text(ctx, item, "kind", tally->name);
+  tc_summary_add_text(ctx, item, "kind", tally->name);
   cJSON_AddNumberToObject(item, "count", (double)tally->count);
   if (kind->reason) {
     cJSON_AddStringToObject(item, "noEvents", kind->reason);
@@ -153,7 +152,7 @@ static void add_tallies(const tc_summary *summary, cJSON *info) {
     cJSON *item = append_object(is_event ? events : is_category ? categories : sizes);
     if (is_event) cJSON_AddStringToObject(item, "source", SOURCES[tally->group]);
     if (is_event) event_count += (double)tally->count;
-    add_text(summary->ctx, item, is_category ? "name" : "kind", tally->name);
+    tc_summary_add_text(summary->ctx, item, is_category ? "name" : "kind", tally->name);
     cJSON_AddNumberToObject(item, "count", (double)tally->count);
     cJSON_AddNumberToObject(item, "bytes", (double)tally->bytes);
   }
@@ -167,7 +166,7 @@ static void add_processes(tc_summary *summary, cJSON *list) {
   for (uint32_t index = 0; index < summary->processes.count; index++) {
     cJSON *item = append_object(list);
     cJSON_AddNumberToObject(item, "pid", (double)processes[index].pid);
-    add_text(summary->ctx, item, "name", processes[index].name);
+    tc_summary_add_text(summary->ctx, item, "name", processes[index].name);
   }
 }
 
@@ -190,7 +189,8 @@ void tc_summary_write(tc_summary *summary, cJSON *info) {
   cJSON_AddNumberToObject(info, "durationNs", (double)(activity->last - activity->first));
   cJSON *device = cJSON_AddObjectToObject(info, "device");
   for (size_t index = 0; index < TC_DEVICE_KEYS; index++) {
-    if (summary->device[index].size) add_text(summary->ctx, device, DEVICE_KEYS[index][0], summary->device[index]);
+    if (summary->device[index].size)
+      tc_summary_add_text(summary->ctx, device, DEVICE_KEYS[index][0], summary->device[index]);
   }
   add_processes(summary, cJSON_AddArrayToObject(info, "processes"));
   qsort(summary->tallies.items + 1, summary->tallies.count - 1, sizeof(tc_tally), compare_tallies);

@@ -70,5 +70,7 @@ void tc_summary_marker_seen(tc_summary *summary, tc_str marker);
 // `key` is one of the result's own or one of Chrome's metadata; any other is ignored. The first value stays.
 void tc_summary_describe_device(tc_summary *summary, tc_str key, tc_str value);
 
+// Adds a string as JSON text, since cJSON would neither repair bad UTF-8 nor pass a NUL.
+void tc_summary_add_text(tc_ctx *ctx, cJSON *object, const char *key, tc_str value);
 // Adds the members of js/api/info.js's TraceInfo from "contentBytes" to "activity". The summary is then used up.
 void tc_summary_write(tc_summary *summary, cJSON *info);

@@ -1,25 +1,28 @@
 #include "base/json_value.h"
 #include "input/kernel/bundle.h"
 #include "input/text/reader.h"
+#include "input/text/source_facts.h"
 #include "inspect/info/event_scan.h"
 #include "inspect/info/scan.h"
 
 struct tc_text_scan {
   tc_env *env;
   tc_summary *summary;
+  tc_origins *origins;
   tc_text_reader *reader;
   tc_buf scratch;
   uint32_t tally_by_phase[UINT8_MAX + 1];
   // Sizes: of events, of lines, and of the top-level member being read.
   uint32_t events_size, lines_size, member_size;
   bool is_in_metadata;
+  tc_source_fact fact;
   uint64_t assigned_bytes;
 };
 
-tc_text_scan *tc_text_scan_create(tc_env *env, tc_summary *summary) {
+tc_text_scan *tc_text_scan_create(tc_env *env, tc_summary *summary, tc_origins *origins) {
   tc_text_scan *scan = TC_NEW(env->ctx, tc_text_scan);
   if (!scan) return NULL;
-  *scan = (tc_text_scan){env, summary, tc_text_reader_create(env->ctx, env->input), tc_buf_make(env->ctx)};
+  *scan = (tc_text_scan){env, summary, origins, tc_text_reader_create(env->ctx, env->input), tc_buf_make(env->ctx)};
   bool is_json = tc_input_format(env->input) == TC_FORMAT_JSON;
   scan->events_size = tc_summary_tally(summary, TC_TALLY_SIZE, TC_STR("traceEvents"));
   scan->lines_size =
@@ -110,12 +113,14 @@ static void scan_line(tc_text_scan *scan, const tc_text_item *item) {
 
 static void start_member(tc_text_scan *scan, tc_str key) {
   scan->member_size = tc_summary_tally(scan->summary, TC_TALLY_SIZE, key);
+  scan->fact = tc_source_fact_of(key);
   scan->is_in_metadata = tc_str_equals(key, TC_STR("metadata")) || tc_str_equals(key, TC_STR("otherData"));
   add_size(scan, scan->member_size, 1, 0);
 }
 
 static void scan_part(tc_text_scan *scan, const tc_text_item *item) {
   add_size(scan, scan->member_size, 0, item->text.size);
+  tc_source_fact_add(scan->origins, scan->fact, item);
   if (scan->is_in_metadata && item->child.size) {
     tc_summary_describe_device(scan->summary, item->key, tc_json_text(item->child, &scan->scratch));
   }
@@ -124,9 +129,11 @@ static void scan_part(tc_text_scan *scan, const tc_text_item *item) {
 static tc_step finish(tc_text_scan *scan) {
   tc_summary *summary = scan->summary;
   // Repairs to JSON, such as escapes for raw control bytes, can make its parts longer than the whole.
-  summary->content_bytes = TC_MAX(tc_input_offset(scan->env->input), scan->assigned_bytes);
+  uint64_t bytes = TC_MAX(tc_input_offset(scan->env->input), scan->assigned_bytes);
+  summary->content_bytes += bytes;
   uint32_t rest = tc_summary_tally(summary, TC_TALLY_SIZE, TC_STR("(the rest)"));
-  tc_summary_add(summary, rest, 0, summary->content_bytes - scan->assigned_bytes);
+  tc_summary_add(summary, rest, 0, bytes - scan->assigned_bytes);
+  tc_text_reader_destroy(scan->reader);
   return TC_STEP_DONE;
 }
 

@@ -1,5 +1,7 @@
 #include "output/json/file.h"
 
+#include <stdio.h>
+
 #include "base/json_text.h"
 #include "output/json/events.h"
 #include "output/systrace/lines.h"
@@ -85,7 +87,8 @@ static bool name_process(void *self, uint32_t index) {
   if (!tc_selects_process(file->setup->selection, index)) return true;
   const tc_process *process = &trace->identities.processes.items[index];
   int32_t pid = file->ids.of_process[index];
-  if (process->has_name) put_text_item(file, pid, 0, "process_name", "name", tc_trace_string(trace, process->name));
+  if (process->has_name || process->label)
+    put_text_item(file, pid, 0, "process_name", "name", tc_trace_string(trace, tc_shown_name(process)));
   if (process->labels) put_text_item(file, pid, 0, "process_labels", "labels", tc_trace_string(trace, process->labels));
   if (process->has_sort_index) put_sort_index(file, pid, 0, "process_sort_index", process->sort_index);
   if (process->start_ns != TC_NO_TIME && process->start_ns <= trace->last_slice_end_ns) {
@@ -111,15 +114,27 @@ static bool name_thread(void *self, uint32_t index) {
   return true;
 }
 
-static bool name_cpu(void *self, uint32_t index) {
+static void name_cpus_process(json_file *file, uint32_t machine) {
+  const tc_origins *origins = &file->trace->origins;
+  const char *label = origins->machines.count > 1 ? origins->machines.items[machine].name : NULL;
+  char name[TC_MAX_MESSAGE_BYTES] = "CPUs";
+  if (label) snprintf(name, sizeof name, "CPUs [%s]", label);
+  put_text_item(file, tc_json_cpus_pid(file->trace, machine), 0, "process_name", "name", tc_str_of(name));
+}
+
+static bool name_cpus(void *self, uint32_t machine) {
   json_file *file = self;
-  if (index == TC_MAX_CPUS || !(has_derived_events(file) || file->trace->has_cpu_rows)) return false;
-  if (!index) put_text_item(file, TC_CPUS_PID, 0, "process_name", "name", TC_STR("CPUs"));
-  if (!(file->trace->scheduled_cpus[index / 8] >> index % 8 & 1)) return true;
-  tc_json_start_metadata(file->events, TC_CPUS_PID, index, "thread_name", "name");
-  TC_BUF_PUT(file->out, "\"CPU ");
-  tc_buf_put_uint(file->out, index);
-  TC_BUF_PUT(file->out, "\"}}");
+  const tc_trace *trace = file->trace;
+  if (machine == trace->origins.machines.count || !(has_derived_events(file) || trace->has_cpu_rows)) return false;
+  if (machine != tc_main_machine(trace) && !trace->origins.machines.items[machine].has_kernel_events) return true;
+  name_cpus_process(file, machine);
+  for (uint32_t cpu = 0; cpu < TC_MAX_CPUS; cpu++) {
+    if (!(trace->scheduled_cpus[cpu / 8] >> cpu % 8 & 1)) continue;
+    tc_json_start_metadata(file->events, tc_json_cpus_pid(trace, machine), cpu, "thread_name", "name");
+    TC_BUF_PUT(file->out, "\"CPU ");
+    tc_buf_put_uint(file->out, cpu);
+    TC_BUF_PUT(file->out, "\"}}");
+  }
   return true;
 }
 
@@ -191,13 +206,14 @@ static bool dump_process(void *self, uint32_t index) {
     return false;
   }
   const tc_process *process = &ids->processes.items[index];
-  if (!process->name || !tc_selects_process(file->setup->selection, index)) return true;
+  if (!process->name || process->machine != tc_main_machine(file->trace)) return true;
+  if (!tc_selects_process(file->setup->selection, index)) return true;
   TC_BUF_PUT(file->out, "- ");
   tc_buf_put_int(file->out, process->pid);
   tc_buf_put_byte(file->out, ' ');
   tc_buf_put_int(file->out, process->parent == TC_NONE ? 0 : ids->processes.items[process->parent].pid);
   TC_BUF_PUT(file->out, " 0 0 0 0 S ");
-  put_word(file->out, tc_trace_string(file->trace, process->name));
+  put_word(file->out, tc_trace_string(file->trace, tc_shown_name(process)));
   TC_BUF_PUT(file->out, " -\\n");
   return true;
 }
@@ -237,7 +253,7 @@ static const tc_part PARTS[] = {
     {.plan = plan_portable},
     {name_process},
     {name_thread},
-    {name_cpu},
+    {name_cpus},
     {write_metadata},
     {list_package},
     {copy_members},

@@ -54,8 +54,8 @@ uint64_t tc_describe_process(tc_descriptors *self, uint32_t index) {
   const tc_process *process = &self->trace->identities.processes.items[index];
   descriptor opened = open_descriptor(self, uuid, 0, process->start_ns);
   tc_nested nested = tc_put_open(opened.out, PB_TrackDescriptor_process);
-  put_int(opened.out, PB_ProcessDescriptor_pid, process->pid);
-  put_text(self, PB_ProcessDescriptor_process_name, process->name);
+  put_int(opened.out, PB_ProcessDescriptor_pid, tc_shown_pid(process));
+  put_text(self, PB_ProcessDescriptor_process_name, tc_shown_name(process));
   put_text(self, PB_ProcessDescriptor_cmdline, process->cmdline);
   put_list(self, PB_ProcessDescriptor_process_labels, process->labels);
   if (process->has_sort_index) put_int(opened.out, PB_ProcessDescriptor_legacy_sort_index, process->sort_index);
@@ -75,7 +75,7 @@ uint64_t tc_describe_thread(tc_descriptors *self, uint32_t index) {
   if (self->trace->has_kernel_events) put_int(opened.out, PB_TrackDescriptor_disallow_merging_with_system_tracks, true);
   tc_nested nested = tc_put_open(opened.out, PB_TrackDescriptor_thread);
   put_int(opened.out, PB_ThreadDescriptor_pid,
-          thread->process == TC_NONE ? 0 : ids->processes.items[thread->process].pid);
+          thread->process == TC_NONE ? 0 : tc_shown_pid(&ids->processes.items[thread->process]));
   put_int(opened.out, PB_ThreadDescriptor_tid, thread->tid);
   put_text(self, PB_ThreadDescriptor_thread_name, thread->name);
   if (thread->has_sort_index) put_int(opened.out, PB_ThreadDescriptor_legacy_sort_index, thread->sort_index);

@@ -2,9 +2,11 @@
 
 #include <inttypes.h>
 
+#include "base/words.h"
 #include "fields.h"
 #include "output/pftrace/events.h"
-#include "output/pftrace/ftrace.h"
+#include "output/pftrace/kernels.h"
+#include "timeline/origins/switching.h"
 
 static const tc_anomaly NO_PROCESS = {
     "pftrace_thread_name", "names of threads that neither a process nor a kernel event is known for, left out",
@@ -20,7 +22,7 @@ typedef struct {
   tc_packet_writer packets;
   tc_descriptors descriptors;
   tc_event_writer *events;
-  tc_ftrace_writer *kernel;
+  tc_kernel_writers *kernels;
   // The keys of the document's members that have been met.
   tc_buf member_keys;
 } pftrace_file;
@@ -41,7 +43,7 @@ static void *create(const tc_consumer_setup *setup) {
   tc_count_many(trace->ctx, &STYLED, trace->kept_text.styled_events);
   tc_packet_write_first(&file->packets);
   file->events = tc_event_writer_create(trace, &file->descriptors);
-  file->kernel = tc_ftrace_writer_create(trace, &file->packets);
+  file->kernels = tc_kernel_writers_create(trace, &file->packets);
   return file;
 }
 
@@ -49,11 +51,17 @@ static bool lives_in_span(const pftrace_file *file, int64_t start_ns, int64_t en
   return start_ns <= file->selection->to_ns && (end_ns == TC_NO_TIME || end_ns >= file->selection->from_ns);
 }
 
+// The process tree of its own machine describes what is on such a machine.
+static bool has_other_kernel(const tc_trace *trace, uint32_t machine) {
+  return machine != tc_main_machine(trace) && trace->origins.machines.items[machine].has_kernel_events;
+}
+
 // These two describe what has something to say. The rest is described when an event needs it.
 static bool name_process(void *self, uint32_t index) {
   pftrace_file *file = self;
   if (index == file->trace->identities.processes.count) return false;
   const tc_process *process = &file->trace->identities.processes.items[index];
+  if (has_other_kernel(file->trace, process->machine)) return true;
   if ((process->name || process->labels || process->has_sort_index) && tc_selects_process(file->selection, index) &&
       lives_in_span(file, process->start_ns, process->end_ns)) {
     tc_describe_process(&file->descriptors, index);
@@ -68,6 +76,7 @@ static bool name_thread(void *self, uint32_t index) {
   bool is_idle = !index;
   if (is_idle || !tc_selects_thread(file->selection, index) || !lives_in_span(file, thread->start_ns, thread->end_ns))
     return true;
+  if (has_other_kernel(file->trace, thread->machine)) return true;
   if (thread->process == TC_NONE) {
     // A descriptor needs a pid. A name of a higher rank is in the kernel's events.
     if (thread->name && !thread->name_rank) tc_count(file->trace->ctx, &NO_PROCESS);
@@ -98,10 +107,18 @@ static bool write_metadata(void *self, uint32_t index) {
   return true;
 }
 
+static bool has_key(tc_str keys, tc_str key) {
+  while (keys.size) {
+    if (tc_str_equals(tc_trim_start(tc_str_split(&keys, ',')), key)) return true;
+  }
+  return false;
+}
+
 static void note_member(pftrace_file *file, tc_str key) {
   // The one says nothing of the trace, and the descriptors have the names of the other.
   if (tc_str_equals(key, TC_STR("displayTimeUnit")) || tc_str_equals(key, TC_STR("androidProcessDump"))) return;
-  if (file->member_keys.size > TC_MAX_MESSAGE_BYTES) return;
+  // Several sources have the same keys.
+  if (file->member_keys.size > TC_MAX_MESSAGE_BYTES || has_key(tc_buf_view(&file->member_keys), key)) return;
   if (file->member_keys.size) TC_BUF_PUT(&file->member_keys, ", ");
   tc_buf_put(&file->member_keys, key);
 }
@@ -113,7 +130,7 @@ static bool report_members(void *self, uint32_t index) {
   if (!index) tc_store_rewind(store);
   tc_record piece;
   if (tc_store_next(store, &piece)) {
-    if (tc_str_equals(piece.bytes, TC_STR(",\n\"")) && tc_store_next(store, &piece)) note_member(file, piece.bytes);
+    if (tc_str_ends_with(piece.bytes, TC_STR("\n\"")) && tc_store_next(store, &piece)) note_member(file, piece.bytes);
     return true;
   }
   if (file->member_keys.size)
@@ -131,13 +148,12 @@ static bool plan_lane(tc_replay_plan *plan, tc_lane lane, tc_sink sink) {
 
 static bool plan_kernel_events(void *self, tc_replay_plan *plan) {
   pftrace_file *file = self;
-  return plan_lane(plan, TC_LANE_SYSTEM, tc_ftrace_writer_start(file->kernel));
+  plan->wants.all_kernels = true;
+  return plan_lane(plan, TC_LANE_SYSTEM, tc_kernel_writers_start(file->kernels));
 }
 
 static bool flush_cpu(void *self, uint32_t index) {
-  pftrace_file *file = self;
-  tc_ftrace_writer_flush(file->kernel, index);
-  return index + 1 < TC_MAX_CPUS;
+  return tc_kernel_writers_flush(((pftrace_file *)self)->kernels, index);
 }
 
 static bool plan_rehearsal(void *self, tc_replay_plan *plan) {
@@ -170,4 +186,5 @@ static const tc_part PARTS[] = {
     {0},
 };
 
-const tc_consumer tc_pftrace_file = {.wants_events = true, .needs_identities = true, create, PARTS};
+// Of the packets of a protobuf source it holds the kinds that JSON holds.
+const tc_consumer tc_pftrace_file = {.wants_events = true, .needs_identities = true, create, PARTS, TC_OUTPUT_JSON};

@@ -16,7 +16,11 @@ static tc_nested open_on(tc_buf *out, uint32_t sequence) {
   return packet;
 }
 
-tc_nested tc_packet_open(tc_packet_writer *writer) { return open_on(writer->out, OTHER_SEQUENCE); }
+tc_nested tc_packet_open(tc_packet_writer *writer) {
+  tc_nested packet = open_on(writer->out, OTHER_SEQUENCE + writer->machine_id);
+  if (writer->machine_id) tc_put_varint_field(writer->out, PB_TracePacket_machine_id, writer->machine_id);
+  return packet;
+}
 
 void tc_packet_write_first(tc_packet_writer *writer) {
   tc_nested packet = tc_packet_open(writer);

@@ -11,6 +11,8 @@ typedef struct {
   tc_buf *out;
   // Added to every time, since protobuf has none below 0.
   uint64_t shift_ns;
+  // Of the packets that tc_packet_open opens. 0 for the host.
+  uint32_t machine_id;
 
   bool is_started;
   uint64_t clock_ns;

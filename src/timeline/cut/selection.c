@@ -6,21 +6,6 @@
 static const tc_anomaly NOTHING_TO_EXCLUDE = {"nothing_to_exclude", "exclusions that match nothing", TC_CAVEAT};
 
 // What the items of a list may be. A number may be spelt as a string.
-enum { NUMBERS = 1, STRINGS = 2 };
-
-static const cJSON *first_of(const cJSON *list) { return list && cJSON_IsArray(list) ? list->child : list; }
-static const cJSON *next_of(const cJSON *list, const cJSON *item) { return item == list ? NULL : item->next; }
-
-static const cJSON *take_list(tc_options *options, const char *name, unsigned types) {
-  const cJSON *list = tc_option_take(options, name);
-  int64_t number;
-  for (const cJSON *item = first_of(list); item; item = next_of(list, item)) {
-    if ((types & NUMBERS && tc_option_item_int(item, &number)) || (types & STRINGS && cJSON_IsString(item))) continue;
-    tc_option_refuse(options, name, types == NUMBERS ? "a whole number" : "a string");
-  }
-  return first_of(list) ? list : NULL;
-}
-
 static tc_bound take_bound(tc_options *options, const char *name) {
   const char *text = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(options->left, name));
   if (!text || text[0] != '@') {
@@ -52,11 +37,11 @@ static void take_span(tc_selection *selection, tc_options *options) {
 void tc_selection_parse(tc_selection *selection, tc_options *options) {
   *selection = (tc_selection){.from_ns = INT64_MIN, .to_ns = INT64_MAX};
   take_span(selection, options);
-  selection->pids = take_list(options, "pid", NUMBERS);
-  selection->names = take_list(options, "process", STRINGS);
-  selection->categories = take_list(options, "category", STRINGS);
-  selection->excluded_processes = take_list(options, "excludeProcess", NUMBERS | STRINGS);
-  selection->excluded_categories = take_list(options, "excludeCategory", STRINGS);
+  selection->pids = tc_option_list(options, "pid", TC_NUMBERS);
+  selection->names = tc_option_list(options, "process", TC_STRINGS);
+  selection->categories = tc_option_list(options, "category", TC_STRINGS);
+  selection->excluded_processes = tc_option_list(options, "excludeProcess", TC_NUMBERS | TC_STRINGS);
+  selection->excluded_categories = tc_option_list(options, "excludeCategory", TC_STRINGS);
   selection->min_duration_ns = tc_option_duration(options, "minDuration", 0);
   selection->clips = tc_option_flag(options, "clip", false);
 }
@@ -77,7 +62,8 @@ static bool has_name(const tc_trace *trace, const tc_process *process, tc_str wa
 static bool set_processes(tc_selection *selection, const tc_trace *trace, const cJSON *item, unsigned types,
                           bool is_selected) {
   int64_t pid = 0;
-  bool is_pid = types & NUMBERS && tc_option_item_int(item, &pid), is_name = types & STRINGS && cJSON_IsString(item);
+  bool is_pid = types & TC_NUMBERS && tc_option_item_int(item, &pid),
+       is_name = types & TC_STRINGS && cJSON_IsString(item);
   bool is_found = false;
   for (uint32_t index = 0; index < trace->identities.processes.count; index++) {
     const tc_process *process = &trace->identities.processes.items[index];
@@ -92,7 +78,7 @@ static bool set_processes(tc_selection *selection, const tc_trace *trace, const 
 // Says that no process fits the item, in `words`, which has TC_MAX_MESSAGE_BYTES.
 static const char *say_absent(char *words, const cJSON *item, unsigned types) {
   int64_t pid;
-  if (types & NUMBERS && tc_option_item_int(item, &pid)) {
+  if (types & TC_NUMBERS && tc_option_item_int(item, &pid)) {
     snprintf(words, TC_MAX_MESSAGE_BYTES, "no process has the pid %" PRId64, pid);
   } else {
     snprintf(words, TC_MAX_MESSAGE_BYTES, "no process is called \"%s\"", item->valuestring);
@@ -103,7 +89,7 @@ static const char *say_absent(char *words, const cJSON *item, unsigned types) {
 static void apply_list(tc_selection *selection, const tc_trace *trace, const cJSON *list, unsigned types) {
   bool selects = list != selection->excluded_processes;
   char words[TC_MAX_MESSAGE_BYTES];
-  for (const cJSON *item = first_of(list); item; item = next_of(list, item)) {
+  for (const cJSON *item = tc_list_first(list); item; item = tc_list_next(list, item)) {
     if (set_processes(selection, trace, item, types, selects)) continue;
     if (selects) {
       tc_fail(trace->ctx, TC_NOTHING_SELECTED, "the cut selects nothing: %s", say_absent(words, item, types));
@@ -120,9 +106,9 @@ void tc_selection_settle_processes(tc_selection *selection, const tc_trace *trac
   selection->processes = tc_alloc(trace->ctx, trace->identities.processes.count, sizeof(bool));
   if (!selection->processes) return;
   memset(selection->processes, !names_some, trace->identities.processes.count);
-  apply_list(selection, trace, selection->pids, NUMBERS);
-  apply_list(selection, trace, selection->names, STRINGS);
-  apply_list(selection, trace, selection->excluded_processes, NUMBERS | STRINGS);
+  apply_list(selection, trace, selection->pids, TC_NUMBERS);
+  apply_list(selection, trace, selection->names, TC_STRINGS);
+  apply_list(selection, trace, selection->excluded_processes, TC_NUMBERS | TC_STRINGS);
 }
 
 int64_t tc_bound_ns(tc_bound bound, const tc_trace *trace, int64_t unbounded_ns) {
@@ -152,7 +138,7 @@ bool tc_selects_place(const tc_selection *selection, const tc_place *place) {
 static bool lists_any(const cJSON *list, tc_str categories) {
   while (list && categories.size) {
     tc_str category = tc_str_split(&categories, ',');
-    for (const cJSON *item = first_of(list); item; item = next_of(list, item)) {
+    for (const cJSON *item = tc_list_first(list); item; item = tc_list_next(list, item)) {
       for (tc_str wanted = tc_str_of(item->valuestring); wanted.size;) {
         if (tc_str_equals(category, tc_str_split(&wanted, ','))) return true;
       }

@@ -100,6 +100,8 @@ void tc_store_rewind(tc_store *store) {
   tc_store_start_merge(store, store->order_count ? 0 : store->blocks.count, true);
 }
 
+void tc_store_end_replay(tc_store *store) { tc_store_end_merge(store); }
+
 void tc_store_keep_order(tc_store *store) {
   if (store->spilled.count || store->order) return;
   store->order = tc_resize(store->ctx, NULL, (size_t)store->count, sizeof(const uint8_t *));

@@ -130,6 +130,8 @@ void tc_store_add(tc_store *store, int64_t ts_ns, uint32_t kind, tc_str bytes);
 
 // Seals the store, if that has not been done, and starts a replay. Not while the spool is relieving.
 void tc_store_rewind(tc_store *store);
+// Frees what only a replay needs.
+void tc_store_end_replay(tc_store *store);
 // Call it after a rewind of a store that will be replayed again. Unless the store has spilled, this replay notes its
 // order, at a pointer for each record, and the later ones need no merge.
 void tc_store_keep_order(tc_store *store);
