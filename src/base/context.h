@@ -101,8 +101,8 @@ __attribute__((format(printf, 3, 4))) void tc_tell(tc_ctx *ctx, const tc_anomaly
 __attribute__((format(printf, 3, 4))) void tc_explain(tc_ctx *ctx, const tc_anomaly *anomaly, const char *format, ...);
 // Counts further ones that the sentence told of this anomaly covers too, so that they get no line of their own.
 void tc_count_as_told(tc_ctx *ctx, const tc_anomaly *anomaly, uint64_t count);
-// Tells of a loss that has no counter. Use tc_tell instead, since programs know a warning by its counter.
-#define tc_warn(ctx, ...) tc_explain(ctx, &TC_DAMAGED, __VA_ARGS__)
+// The report gives one line for all that are counted of a kind. A count of 0 changes nothing, and neither does any
+// count while the context is muted.
 void tc_count_many(tc_ctx *ctx, const tc_anomaly *anomaly, uint64_t count);
 static inline void tc_count(tc_ctx *ctx, const tc_anomaly *anomaly) { tc_count_many(ctx, anomaly, 1); }
 
