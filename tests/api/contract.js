@@ -32,7 +32,7 @@ export const CASES = {
       const {inputFormat, inputBytes, outputBytes, warnings} = await report;
       return [inputFormat, inputBytes - sample.length, outputBytes - size, warnings];
     },
-    expected: () => ['perfetto', 0, 0, []],
+    expected: () => ['perfetto', 0, 0, ['Not converted: 134 perf_sample, 1 profile_packet, 1 heap_graph']],
   },
 
   'strict passes a whole trace, and makes a cut one an error that has the report': {
@@ -56,11 +56,11 @@ export const CASES = {
         const runs = [call(sample, {strict: true}), call(cut, {strict: false}), call(cut, {strict: true})];
         outcomes.push(await Promise.all(runs.map(outcomeOf)));
       }
-      const {counters} = engine.report;
+      const cutsInEngine = engine.report.counters.cut_short;
       engine.close();
-      return {outcomes, counters};
+      return {outcomes, cutsInEngine};
     },
-    expected: () => ({outcomes: Array(5).fill(['passed', 'passed', 'DATA_LOSS 1']), counters: {cut_short: 1}}),
+    expected: () => ({outcomes: Array(5).fill(['passed', 'passed', 'DATA_LOSS 1']), cutsInEngine: 1}),
   },
 
   'progress rises to 1, also for a stream of a given size': {

@@ -9,7 +9,7 @@ import {pathToFileURL} from 'node:url';
 import vm from 'node:vm';
 import * as api from 'traceconv-wasm';
 import {ROOT, tempDir, tempFile} from '../support/run.js';
-import {SAMPLE, SAMPLE_PATH} from '../support/traces.js';
+import {SAMPLE, SAMPLE_PATH, TIMELINE} from '../support/traces.js';
 import {CASES} from './contract.js';
 import {digestInNode, LONG} from './setup.js';
 
@@ -82,7 +82,7 @@ test("setAssets takes the engine's wasm as a path, a URL or bytes", async (t) =>
   async function loadWith(engineWasm) {
     setAssets({engineWasm});
     const engine = api.openEngine();
-    return engine.load(SAMPLE).finally(() => engine.close());
+    return engine.load(TIMELINE).finally(() => engine.close());
   }
   const absent = path.join(tempDir(), 'absent.wasm');
   await assert.rejects(loadWith(absent), /cannot read .*absent\.wasm/);

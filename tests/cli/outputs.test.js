@@ -6,7 +6,7 @@ import path from 'node:path';
 import {test} from 'node:test';
 import {gunzipSync, inflateRawSync} from 'node:zlib';
 import {CLI, cli, runWasm, tempDir, tempFile} from '../support/run.js';
-import {longTrace, SAMPLE, SAMPLE_PATH} from '../support/traces.js';
+import {longTrace, SAMPLE, SAMPLE_PATH, TIMELINE, TIMELINE_PATH} from '../support/traces.js';
 import {assertRefused} from './support.js';
 
 const {output: SYSTRACE} = await runWasm(SAMPLE, {mode: 'systrace'});
@@ -23,8 +23,10 @@ function shell(script) {
 
 for (const output of ['/dev/stdout', '/dev/fd/3 3>&1', '/dev/stderr 2>&1', 'link']) {
   test(`the OUT "${output}" is the descriptor itself`, async () => {
-    const {read} = shell(`ln -s /dev/stdout link; { echo before; traceconv json trace ${output}; echo after; } > out`);
-    assert.equal(String(read('out')), `before\n${(await runWasm(SAMPLE, {mode: 'json'})).output}after\n`);
+    const {read} = shell(
+      `ln -s /dev/stdout link; { echo before; traceconv json "${TIMELINE_PATH}" ${output}; echo after; } > out`,
+    );
+    assert.equal(String(read('out')), `before\n${(await runWasm(TIMELINE, {mode: 'json'})).output}after\n`);
   });
 }
 
@@ -34,7 +36,14 @@ test('descriptors that are sockets, which no name can open, serve as IN and OUT'
 });
 
 test('every command fails if its standard output is full', {skip: !fs.existsSync('/dev/full')}, () => {
-  for (const args of ['check trace', 'check --json trace', 'info trace', 'query trace "select 1"', '--help', '-v']) {
+  for (const args of [
+    'check trace',
+    'check --json trace',
+    'info trace',
+    `query "${TIMELINE_PATH}" "select 1"`,
+    '--help',
+    '-v',
+  ]) {
     assertRefused(shell(`traceconv ${args} > /dev/full`), /cannot write standard output: no space left/);
   }
 });

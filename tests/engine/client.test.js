@@ -5,7 +5,7 @@ import test from 'node:test';
 import {openEngine} from '../../js/index.js';
 import {trace} from '../support/encode.js';
 import {ROOT} from '../support/run.js';
-import {longTrace, SAMPLE, SAMPLE_PATH} from '../support/traces.js';
+import {longTrace, SAMPLE, TIMELINE, TIMELINE_PATH} from '../support/traces.js';
 import {ENDLESS} from './support.js';
 
 function engineFor(context, options) {
@@ -71,7 +71,7 @@ test('values are exact', async (context) => {
 test('any kind of input loads, with progress and warnings', async (context) => {
   const engine = engineFor(context);
   const counts = [];
-  for (const input of [SAMPLE_PATH, SAMPLE, new Blob([SAMPLE]), fs.createReadStream(SAMPLE_PATH)]) {
+  for (const input of [TIMELINE_PATH, TIMELINE, new Blob([TIMELINE]), fs.createReadStream(TIMELINE_PATH)]) {
     assert.deepEqual(await engine.load(input), {warnings: []});
     counts.push(await engine.getNumberOfProcesses());
   }

@@ -5,7 +5,7 @@ import test from 'node:test';
 import zlib from 'node:zlib';
 import {TABLE} from '../../js/engine/formats.js';
 import {CLI, cli, tempFile} from '../support/run.js';
-import {longTrace, SAMPLE, SAMPLE_PATH} from '../support/traces.js';
+import {longTrace, TIMELINE, TIMELINE_PATH} from '../support/traces.js';
 import {ENDLESS} from './support.js';
 
 function query(args, settings) {
@@ -16,7 +16,7 @@ function query(args, settings) {
 test('CSV, with every result, up to the first error', () => {
   const sql = `select 'a"b' as "x""y", -5 i, null n, x'00' b; create table t(a); select a from t;
     values (1.5), (0.0078125), (0.0234375), (-1e-9), (1e22), (-9e999); select nothing_here; select 2`;
-  assert.deepEqual(query([SAMPLE_PATH, sql]), {
+  assert.deepEqual(query([TIMELINE_PATH, sql]), {
     status: 1,
     stdout: `"x""y","i","n","b"\n"a""b",-5,"[NULL]","<raw bytes>"\n\n"a"\n\n"column1"\n1.500000\n0.007812\n0.023438\n-0.000000\n10000000000000000000000.000000\n-inf\n`,
     stderr: 'traceconv: no such column: nothing_here (line 2, column 79)\n',
@@ -34,22 +34,22 @@ test('text keeps what follows a NUL, from SQL and from a trace', () => {
 
 test('--excel guards the text that a spreadsheet would run, and plain CSV gives one hint', () => {
   const sql = `select '=1+1' as "@x", -5 n union all values ('+a', -0.5), ('-a', 'a=b'), (char(9), char(13)); select '=2' y`;
-  assert.deepEqual(query([SAMPLE_PATH, '--excel', sql]), {
+  assert.deepEqual(query([TIMELINE_PATH, '--excel', sql]), {
     status: 0,
     stdout: `"'@x","n"\n"'=1+1",-5\n"'+a",-0.500000\n"'-a","a=b"\n"'\t","'\r"\n\n"y"\n"'=2"\n`,
     stderr: '',
   });
-  const plain = query([SAMPLE_PATH, '--csv', sql]);
+  const plain = query([TIMELINE_PATH, '--csv', sql]);
   assert.ok(plain.stdout.startsWith('"@x","n"\n"=1+1",-5\n'));
   assert.match(plain.stderr, /^Hint: .*--excel.*\n$/);
-  assert.equal(query([SAMPLE_PATH, '--csv', `select -5 n, 'a=b' t`]).stderr, '');
-  assert.equal(query([SAMPLE_PATH, '--json', sql]).stderr, '');
+  assert.equal(query([TIMELINE_PATH, '--csv', `select -5 n, 'a=b' t`]).stderr, '');
+  assert.equal(query([TIMELINE_PATH, '--json', sql]).stderr, '');
 });
 
 test('JSON keeps every value', () => {
   const sql = `select 9007199254740993 a, 0.5 a, '"' "a:1", null n, x'ff' b, 9e999 f; select 1 where 0`;
   assert.equal(
-    query([SAMPLE_PATH, '--json', sql]).stdout,
+    query([TIMELINE_PATH, '--json', sql]).stdout,
     '[\n{"a":9007199254740993,"a:2":0.5,"a:1":"\\"","n":null,"b":"/w==","f":"Infinity"}\n]\n[]\n',
   );
 });
@@ -69,15 +69,15 @@ test('a table is aligned, and text cannot move the cursor', () => {
 test('the SQL may be in a file as editors save it, and the trace on standard input', () => {
   const file = tempFile('\ufeff-- a comment\r\nselect count(*) > 0 as ok\r\nfrom slice;\r\n', 'query.sql');
   const expected = {status: 0, stdout: '"ok"\n1\n', stderr: ''};
-  assert.deepEqual(query(['-', '--file', file], {input: zlib.gzipSync(SAMPLE)}), expected);
-  assert.deepEqual(query([SAMPLE_PATH, '-f', '-'], {input: 'select 1 as ok'}), expected);
+  assert.deepEqual(query(['-', '--file', file], {input: zlib.gzipSync(TIMELINE)}), expected);
+  assert.deepEqual(query([TIMELINE_PATH, '-f', '-'], {input: 'select 1 as ok'}), expected);
 });
 
 test('mistakes get one line', () => {
   for (const [args, message] of [
-    [[SAMPLE_PATH], /either SQL or --file/],
+    [[TIMELINE_PATH], /either SQL or --file/],
     [['-', '--file', '-'], /cannot both be standard input/],
-    [[SAMPLE_PATH, '--file', tempFile(Buffer.from('\ufeffselect 1', 'utf16le'))], /not UTF-8/],
+    [[TIMELINE_PATH, '--file', tempFile(Buffer.from('\ufeffselect 1', 'utf16le'))], /not UTF-8/],
     [['/no/such/file', 'select 1'], /cannot read \/no\/such\/file/],
     [[tempFile('plain text'), 'select 1'], /trace/],
   ]) {
@@ -88,7 +88,7 @@ test('mistakes get one line', () => {
 });
 
 test('a damaged trace gives a warning and its rows', () => {
-  const {status, stdout, stderr} = query([tempFile(SAMPLE.subarray(0, -5)), 'select count(*) > 0 as ok from sched']);
+  const {status, stdout, stderr} = query([tempFile(TIMELINE.subarray(0, -5)), 'select count(*) > 0 as ok from sched']);
   assert.deepEqual([status, stdout], [0, '"ok"\n1\n']);
   assert.match(stderr, /^Warning: /);
 });
@@ -102,7 +102,7 @@ test('running out of memory: a trace is told to be cut, and a query fails alone'
   );
   const script = `import {openEngine} from ${JSON.stringify(new URL('../../js/index.js', import.meta.url))};
     const engine = openEngine();
-    await engine.load(${JSON.stringify(SAMPLE_PATH)});
+    await engine.load(${JSON.stringify(TIMELINE_PATH)});
     await engine.query('${ENDLESS} select randomblob(1000) from n order by 1').all().catch(({code, message}) => console.log(code, message));
     console.log(await engine.getNumberOfProcesses() > 1);`;
   assert.match(within40MiB('--input-type=module', '--eval', script).stdout, /^SQL .*out of memory\ntrue\n$/);
@@ -113,7 +113,12 @@ test('Ctrl-C stops a runaway query, and so does a closed pipe', async () => {
     ['count(*)', (child) => child.kill('SIGINT'), 130],
     ['i', (child) => child.stdout.destroy(), 0],
   ]) {
-    const child = spawn(process.execPath, [CLI, 'query', SAMPLE_PATH, `select 1; ${ENDLESS} select ${columns} from n`]);
+    const child = spawn(process.execPath, [
+      CLI,
+      'query',
+      TIMELINE_PATH,
+      `select 1; ${ENDLESS} select ${columns} from n`,
+    ]);
     await once(child.stdout, 'data');
     stop(child);
     assert.deepEqual(await once(child, 'exit'), [status, null]);

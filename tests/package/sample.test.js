@@ -9,9 +9,9 @@ test('the sample is what its script makes, and is small', () => {
   assert.ok(SAMPLE.length < 100_000);
 });
 
-test('the sample converts without a warning, and holds a little of everything', async () => {
+test('the sample converts but for its profiles, and holds a little of everything', async () => {
   const {output, report} = await runEverywhere(SAMPLE, {mode: 'json'});
-  assert.deepEqual(report.warnings, []);
+  assert.deepEqual(report.warnings, ['Not converted: 134 perf_sample, 1 profile_packet, 1 heap_graph']);
   const {traceEvents, systemTraceEvents} = JSON.parse(output);
   const phases = new Set(traceEvents.map(({ph}) => ph));
   assert.deepEqual(

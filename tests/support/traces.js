@@ -1,8 +1,10 @@
 // Whole traces for the tests of the hosts, which care about a trace's size more than its content.
 import fs from 'node:fs';
 import path from 'node:path';
-import {encode, trace, varint} from './encode.js';
-import {ROOT} from './run.js';
+import protobuf from 'protobufjs';
+import {bareName, schema} from '../../tools/trace-schema.js';
+import {bytesField, encode, trace, varint} from './encode.js';
+import {ROOT, tempFile} from './run.js';
 
 export const SAMPLE_PATH = path.join(ROOT, 'samples/gallery.pftrace');
 export const SAMPLE = fs.readFileSync(SAMPLE_PATH);
@@ -30,8 +32,27 @@ export function longTrace(bytes, sliceName = 'a slice of a long trace') {
   return Buffer.concat([trace({process_tree: {processes: {pid: 7, ppid: 1, cmdline: 'long'}}}), ...bundles]);
 }
 
-/** The sample, after the end of a slice that began before the recording. */
+const PROFILE_KINDS = ['perf_sample', 'profile_packet', 'heap_graph'];
+
+function withoutProfiles(bytes) {
+  const type = schema.lookupType('TracePacket');
+  const profiles = type.fieldsArray.filter((field) => PROFILE_KINDS.includes(bareName(field)));
+  const kept = [];
+  for (const reader = protobuf.Reader.create(bytes); reader.pos < bytes.length;) {
+    reader.uint32();
+    const packet = reader.bytes();
+    const decoded = type.decode(packet);
+    if (!profiles.some(({name}) => decoded[name])) kept.push(bytesField(1, packet));
+  }
+  return Buffer.concat(kept);
+}
+
+/** The sample without its profiles, which JSON and SQL do not hold in full, and so warn of. */
+export const TIMELINE = withoutProfiles(SAMPLE);
+export const TIMELINE_PATH = tempFile(TIMELINE);
+
+/** The same, after the end of a slice that began before the recording. */
 export const WITH_STRAY_END = Buffer.concat([
   trace({timestamp: 5, trusted_packet_sequence_id: 999, track_event: {type: 'TYPE_SLICE_END'}}),
-  SAMPLE,
+  TIMELINE,
 ]);
