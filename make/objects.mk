@@ -34,15 +34,8 @@ $(eval $(call variant,$(WASM),EMCC,$(WASM_FLAGS),$(EMCC_READY)))
 $(eval $(call variant,sanitized,NATIVE_CC,$(SANITIZERS)))
 $(eval $(call variant,optimised,NATIVE_CC,-g -O2))
 
-# What no profile shows is compiled for size.
-COLD := cache/cjson-% cache/protobuf-c-% cache/zlib-1.3.1/deflate.o cache/zlib-1.3.1/trees.o build/% src/job/% \
-  src/modes/job.o src/profile/symbols/% src/pipeline/driver.o src/timeline/cut/selection.o \
-  src/timeline/cut/held.o src/wire/schema.o src/output/json/file.o src/input/track_event/track_table.o \
-  $(addprefix src/input/perfetto/,annexes.o system.o timed.o descriptions.o memory_dumps.o process_tree.o)
-COLD += src/timeline/cut/clip.o src/timeline/verbatim.o src/pipeline/around.o
-COLD += $(addprefix src/output/pftrace/,file.o descriptors.o ftrace.o)
-COLD += src/input/perfetto/unconverted.o src/input/perfetto/data/% src/input/readings.o src/timeline/owners.o
-COLD += src/modes/to_protobuf.o $(addprefix src/packets/cut/,cutter.o interning.o names.o payloads.o tracks.o)
-COLD += src/timeline/origins/% src/input/manifest.o src/input/unwrap/tar.o src/input/unwrap/layer_archive.o \
-  $(addprefix src/pipeline/,sources.o load.o join.o) src/output/pftrace/kernels.o
+# What no profile shows is compiled for size: these, and each source that has the line "// Compiled for size."
+COLD := cache/cjson-% cache/protobuf-c-% cache/zlib-1.3.1/deflate.o cache/zlib-1.3.1/trees.o build/% \
+  src/job/% src/profile/symbols/% src/input/perfetto/data/% src/timeline/origins/% \
+  $(patsubst %.c,%.o,$(shell grep -lx '// Compiled for size.' $(CORE_SOURCES)))
 $(addprefix build/wasm/,$(COLD)): FOR_SIZE := -Oz

@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "input/manifest.h"
 
 #include "base/json_copy.h"

@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "input/readings.h"
 
 double tc_reading_value(tc_reading_form form, uint64_t field_value) {

@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "modes/job.h"
 
 #include "base/json_text.h"

@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "modes/to_protobuf.h"
 
 #include "input/perfetto/packets.h"

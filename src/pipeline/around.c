@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "pipeline/around.h"
 
 #include "pipeline/replay.h"

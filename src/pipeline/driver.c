@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "pipeline/driver.h"
 
 #include <inttypes.h>

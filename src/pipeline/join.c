@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "pipeline/join.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "pipeline/load.h"
 
 #include "pipeline/join.h"

@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "pipeline/sources.h"
 
 #include "base/limits.h"

@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "timeline/owners.h"
 
 // The index gives the number of a thread or process by its id and by how many had that id before it. Under the

@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "timeline/verbatim.h"
 
 #include "base/json_value.h"

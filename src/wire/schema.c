@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "wire/schema.h"
 
 #include "base/buffer.h"

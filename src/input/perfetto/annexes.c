@@ -1,3 +1,4 @@
+// Compiled for size.
 // Decodes the annexes of track events: extension types, translations, symbols, metadata and memory dumps.
 #include "base/inflate.h"
 #include "base/json_copy.h"

@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "input/perfetto/descriptions.h"
 
 #include "fields.h"

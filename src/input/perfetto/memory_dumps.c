@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "input/perfetto/memory_dumps.h"
 
 #include "base/json_text.h"

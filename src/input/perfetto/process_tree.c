@@ -1,3 +1,4 @@
+// Compiled for size.
 // Applies a ProcessTree: the kernel's list of processes and threads.
 #include "cold.pb-c.h"
 #include "input/perfetto/kinds.h"

@@ -1,3 +1,4 @@
+// Compiled for size.
 // Decodes the packets that only say which threads and processes exist, and those that describe the system.
 #include "cold.pb-c.h"
 #include "fields.h"

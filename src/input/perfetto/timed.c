@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "input/perfetto/timed.h"
 
 static const tc_anomaly NEGATIVE_TIME = {"time_out_of_range", "events with a time below 0 or past 2^63 ns, dropped"};

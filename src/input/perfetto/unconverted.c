@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "input/perfetto/unconverted.h"
 
 #include "fields.h"

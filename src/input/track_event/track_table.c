@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "input/track_event/track_table.h"
 
 #include "base/limits.h"

@@ -1,3 +1,4 @@
+// Compiled for size.
 // The traces in a zip or TAR archive. Each entry is opened as an input of its own, since it may be compressed, or an
 // archive, in its turn. A reader that takes members gets one after the other. Any other reader gets the first trace
 // and, if that is Perfetto protobuf, every further such entry joined to it.

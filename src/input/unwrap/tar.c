@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "input/unwrap/tar.h"
 
 #include "base/limits.h"

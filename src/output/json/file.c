@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "output/json/file.h"
 
 #include <stdio.h>

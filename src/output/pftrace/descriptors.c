@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "output/pftrace/descriptors.h"
 
 #include "fields.h"

@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "output/pftrace/file.h"
 
 #include <inttypes.h>

@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "output/pftrace/ftrace.h"
 
 #include "base/numbers.h"

@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "output/pftrace/kernels.h"
 
 #include "fields.h"

@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "packets/cut/cutter.h"
 
 #include <inttypes.h>

@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "packets/cut/interning.h"
 
 #include "base/map.h"

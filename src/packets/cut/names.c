@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "packets/cut/names.h"
 
 #include "fields.h"

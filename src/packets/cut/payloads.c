@@ -1,3 +1,4 @@
+// Compiled for size.
 // All payloads but track events and bundles, as items. A kind that the table lacks goes by its packet's time.
 #include "packets/cut/divider.h"
 #include "packets/cut/moving.h"

@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "packets/cut/tracks.h"
 
 #include "base/limits.h"

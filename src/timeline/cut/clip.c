@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "timeline/cut/clip.h"
 
 #include "timeline/verbatim.h"

@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "timeline/cut/held.h"
 
 static tc_held_entry *entry_of(const tc_held *held, uint32_t number) { return &held->entries.items[number - 1]; }

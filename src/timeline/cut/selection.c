@@ -1,3 +1,4 @@
+// Compiled for size.
 #include "timeline/cut/selection.h"
 
 #include <inttypes.h>
