@@ -42,7 +42,7 @@ static void append_position(sqlite3_str *text, const char *script, const char *p
 // How many letters must be added, removed or changed. Neither name is longer than MAX_NAME_BYTES.
 static size_t edit_distance(tc_str from, tc_str to) {
   // For each start of `to`, its distance from the part of `from` that has been read.
-  size_t distances[MAX_NAME_BYTES + 1];
+  size_t distances[MAX_NAME_BYTES + 1] = {0};
   for (size_t length = 0; length <= to.size; length++) distances[length] = length;
   for (size_t read = 0; read < from.size; read++) {
     size_t without_both = distances[0]++;

@@ -2,15 +2,17 @@
 
 #include "base/json_value.h"
 
-// A member of the plain form is a byte with its type, its key, its number and its text.
+// A member of the plain form is a byte with its type, its key, and a number, which for a string is the size of
+// the bytes that follow.
 static void add(tc_buf *args, tc_str key, tc_arg_value value) {
-  uint8_t *at = tc_buf_reserve(args, 2 + 3 * TC_MAX_VARINT_BYTES + key.size + value.text.size);
+  uint8_t *at = tc_buf_reserve(args, 2 + 2 * TC_MAX_VARINT_BYTES + key.size + value.text.size);
   if (!at) return;
   if (!args->size) *at++ = TC_ARGS_PLAIN;
   *at++ = (uint8_t)value.type;
   at = tc_copy(tc_encode_varint(at, key.size), key.data, key.size);
-  at = tc_encode_varint(at, (uint64_t)value.integer);
-  tc_buf_commit(args, tc_copy(tc_encode_varint(at, value.text.size), value.text.data, value.text.size));
+  bool is_string = value.type == TC_ARG_STRING;
+  at = tc_encode_varint(at, is_string ? value.text.size : (uint64_t)value.integer);
+  tc_buf_commit(args, is_string ? tc_copy(at, value.text.data, value.text.size) : at);
 }
 
 void tc_args_add_int(tc_buf *args, tc_str key, int64_t value) { add(args, key, tc_arg_int(value)); }
@@ -29,8 +31,11 @@ static void walk_plain(tc_str content, tc_arg_visitor *visitor) {
     tc_arg_value value = {(tc_arg_type)*cursor.at++};
     tc_str key;
     if (!tc_cursor_bytes(&cursor, &key)) return;
-    value.integer = (int64_t)tc_record_varint(&cursor);
-    if (!tc_cursor_bytes(&cursor, &value.text)) return;
+    if (value.type != TC_ARG_STRING) {
+      value.integer = (int64_t)tc_record_varint(&cursor);
+    } else if (!tc_cursor_bytes(&cursor, &value.text)) {
+      return;
+    }
     visitor->visit(visitor, &key, &value);
   }
 }
