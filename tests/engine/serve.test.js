@@ -24,7 +24,13 @@ const server = spawn(process.execPath, [
   'proxy.test',
 ]);
 after(() => server.kill());
-const [origin, port] = /http:\/\/127\.0\.0\.1:(\d+)/.exec(await once(server.stderr, 'data'));
+// A warning about the trace comes before the address.
+const [origin, port] = await new Promise((resolve) =>
+  server.stderr.on('data', (text) => {
+    const address = /http:\/\/127\.0\.0\.1:(\d+)/.exec(text);
+    if (address) resolve(address);
+  }),
+);
 
 async function send(path, body, options) {
   const [response] = await once(
