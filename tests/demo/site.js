@@ -8,8 +8,9 @@ import {openPage} from '../support/worker.js';
 
 export const SITE = path.join(ROOT, 'build/demo');
 
-export async function openDemo() {
-  const page = await openPage({'/demo/': SITE, '/favicon.ico': {body: ''}});
+/** The page may load from `otherOrigins` too. */
+export async function openDemo({routes, otherOrigins = []} = {}) {
+  const page = await openPage({...routes, '/demo/': SITE, '/favicon.ico': {body: ''}});
   page.setDefaultTimeout(120e3);
   const url = new URL('/demo/', page.url()).href;
   const requests = [];
@@ -17,7 +18,8 @@ export async function openDemo() {
   page.on('pageerror', ({message}) => problems.push(message));
   page.context().on('request', (request) => {
     requests.push(request.url());
-    if (request.method() !== 'GET' || !request.url().match(`^(blob:|data:|${url})`)) problems.push(request.url());
+    const isExpected = ['blob:', 'data:', url, ...otherOrigins].some((start) => request.url().startsWith(start));
+    if (request.method() !== 'GET' || !isExpected) problems.push(request.url());
   });
   afterEach(() => assert.deepEqual(problems.splice(0), [], 'no exception, and nothing is sent anywhere'));
 

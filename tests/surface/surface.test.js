@@ -33,6 +33,7 @@ test('the package has the same entries and exports, in Node and in browsers', as
       'info',
       'listProfiles',
       'openEngine',
+      'openInPerfetto',
       'setAssets',
     ]);
   }

@@ -3,6 +3,7 @@ import {showCut} from './cut.js';
 import {acceptFiles, byId} from './dom.js';
 import {offerDownloads} from './downloads.js';
 import {offerLegacyViewer} from './legacy.js';
+import {offerPerfettoUi} from './perfetto-ui.js';
 import {findProfiles, showProfiles} from './profiles.js';
 import {offerQueries} from './query.js';
 import {showSummary} from './summary.js';
@@ -23,6 +24,7 @@ async function show(trace, controls) {
   showProfiles(trace, summary, profiles);
   offerDownloads(trace);
   offerLegacyViewer(trace);
+  offerPerfettoUi(trace);
   offerQueries(trace);
 }
 
