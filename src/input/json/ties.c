@@ -71,8 +71,15 @@ static bool has_length(const tc_json_record *record) {
 static void trade_places(tc_json_ties *ties, tc_ctx *ctx, bool (*is_chosen)(const tc_json_record *record)) {
   bool is_sorted = true;
   ties->movable.count = 0;
+  uint32_t open_empty_pairs = 0;
   for (uint32_t position = 0; position < ties->events.count; position++) {
-    if (!is_chosen(&ties->events.items[position].record)) continue;
+    const tc_json_record *record = &ties->events.items[position].record;
+    if (record->pair && !record->duration_ns && is_chosen == has_length) {
+      bool begins = tc_json_phase_begins(record->phase);
+      open_empty_pairs = begins ? open_empty_pairs + 1 : open_empty_pairs - (open_empty_pairs > 0);
+    }
+    // A begin or an end that took a place inside a pair of no length would pair with one of that.
+    if (!is_chosen(record) || (open_empty_pairs && !record->pair)) continue;
     tc_tied_slice slice = rank(&ties->events.items[position], position);
     is_sorted &= !ties->movable.count || by_rank(&TC_VEC_LAST(&ties->movable), &slice) < 0;
     if (!TC_VEC_PUSH(ctx, &ties->movable, slice)) return;
