@@ -37,11 +37,22 @@ export const rows = [
     ours: () => runNode([CLI, 'json'], chromeJson()),
     reference: () => runNode(['--eval', PARSE], chromeJson()),
   },
+  {
+    name: 'json100-pftrace',
+    title: '100 MB of JSON to protobuf, in Node',
+    ours: () => runCli(['pftrace'], jsonTrace(100)),
+  },
   {name: 'json100-check', title: 'check of 100 MB of JSON, in Node', ours: () => runCli(['check'], jsonTrace(100))},
   {
     name: 'scale-json2000-node',
     title: '2 GB of JSON to JSON, in Node',
     isOptIn: true,
     ours: () => runCli(['json'], jsonTrace(2000)),
+  },
+  {
+    name: 'scale-json2000-pftrace',
+    title: '2 GB of JSON to protobuf, in Node',
+    isOptIn: true,
+    ours: () => runCli(['pftrace'], jsonTrace(2000)),
   },
 ];

@@ -29,6 +29,8 @@ typedef struct {
   bool meanings;
   // Nothing of an event that has a verbatim text but that text. It then comes as a tc_json_only_event.
   bool only_verbatim;
+  // Of slices and instants, only times and places: they may lack their texts, args and thread times.
+  bool only_shapes;
   // A cut moves what reaches beyond its span to the edges, even without the option `clip`.
   bool clipping;
   // The kernel events of every machine, and not only those of the main one.

@@ -27,13 +27,15 @@ struct tc_json_interpreter {
   // If only the texts are wanted, each goes through this one event.
   bool copies_only;
   tc_json_only_event copy;
+  bool wants_only_shapes;
 };
 
 tc_json_interpreter *tc_json_interpreter_create(tc_trackers *trackers) {
   tc_json_interpreter *self = TC_NEW(trackers->trace->ctx, tc_json_interpreter);
   if (!self) return NULL;
   *self = (tc_json_interpreter){trackers->trace, &trackers->slices, trackers->flows,
-                                .copies_only = trackers->wants.only_verbatim};
+                                .copies_only = trackers->wants.only_verbatim,
+                                .wants_only_shapes = trackers->wants.only_shapes && !trackers->sink.json_only};
   self->held.texts = self->name = self->category = self->args = self->scratch = tc_buf_make(trackers->trace->ctx);
   return self;
 }
@@ -226,6 +228,19 @@ static bool belongs_to_no_process(const tc_json_record *record, const tc_track *
   return record->phase == 'c' || record->scope == 'g' || (record->phase == 'M' && !owner->pid && !names_owner);
 }
 
+// The record has the whole shape of a thread's slice, so its text need not be read. False for any other event.
+static bool resolve_shape(tc_json_interpreter *self, const tc_json_record *record) {
+  bool is_slice = record->phase == 'X' || record->phase == 'B' || record->phase == 'E';
+  if (!is_slice || record->has_flow || self->held_ns == TC_NO_TIME) return false;
+  const tc_track *owner = &self->trace->tracks.items[record->owner];
+  tc_slice slice;
+  tc_zero(&slice, sizeof slice);
+  slice.start.ts_ns = self->held_ns;
+  slice.place = tc_place_of(self->trace, TC_NONE, owner->thread, owner->process);
+  resolve_on_thread(self, record, &slice);
+  return true;
+}
+
 static void resolve_held(tc_json_interpreter *self, uint32_t position) {
   const tc_tied_event *held = &self->held.events.items[position];
   tc_str rest = tc_str_skip(tc_buf_view(&self->held.texts), held->text_start),
@@ -236,13 +251,16 @@ static void resolve_held(tc_json_interpreter *self, uint32_t position) {
     sink->json_only(sink->self, &self->copy);
     return;
   }
+  if (self->wants_only_shapes && resolve_shape(self, &held->record)) return;
   if (!tc_json_event_in_place(&self->event, rest)) tc_json_event_parse(&self->event, text);
   const tc_json_record *record = &held->record;
   const tc_track *owner = &self->trace->tracks.items[record->owner];
-  tc_slice slice = {.start.ts_ns = self->held_ns,
-                    .variety = tc_variety_of_phase((char)record->phase),
-                    .place = tc_place_of(self->trace, TC_NONE, owner->thread, owner->process),
-                    .verbatim = text};
+  tc_slice slice;
+  tc_zero(&slice, sizeof slice);
+  slice.start.ts_ns = self->held_ns;
+  slice.variety = tc_variety_of_phase((char)record->phase);
+  slice.place = tc_place_of(self->trace, TC_NONE, owner->thread, owner->process);
+  slice.verbatim = text;
   slice.name.str = tc_json_text(self->event.name, &self->name);
   slice.category.str = tc_json_text(self->event.cat, &self->category);
   slice.start.has_thread_ns = tc_json_time_ns(self->event.tts, &slice.start.thread_ns);

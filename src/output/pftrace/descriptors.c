@@ -4,7 +4,7 @@
 #include "fields.h"
 
 // A uuid is one of these and an index. Every event has one, so they are kept small.
-typedef enum { OF_THREAD = 1, OF_PROCESS, OF_TRACK, OF_THREAD_TIME, OF_EXTRA, UUID_KINDS = OF_EXTRA } uuid_kind;
+typedef enum { OF_THREAD = 1, OF_PROCESS, OF_TRACK, OF_THREAD_TIME, OF_CPU, OF_EXTRA, UUID_KINDS = OF_EXTRA } uuid_kind;
 
 static uint64_t uuid_of(uuid_kind kind, uint32_t index) { return (uint64_t)index * UUID_KINDS + kind; }
 
@@ -103,7 +103,7 @@ uint64_t tc_describe_track(tc_descriptors *self, uint32_t index) {
   if (!is_due(self, uuid)) return uuid;
   descriptor opened = open_descriptor(self, uuid, tc_describe_parent(self, index), TC_NO_TIME);
   if (track->kind == TC_TRACK_DEFAULT) tc_put_bytes_field(opened.out, PB_TrackDescriptor_name, TC_STR("Global events"));
-  put_text(self, PB_TrackDescriptor_name, track->name);
+  put_text(self, PB_TrackDescriptor_name, track->title ? track->title : track->name);
   put_text(self, PB_TrackDescriptor_description, track->description);
   if (track->kind == TC_TRACK_COUNTER) {
     tc_nested counter = tc_put_open(opened.out, PB_TrackDescriptor_counter);
@@ -122,6 +122,18 @@ uint64_t tc_describe_thread_time(tc_descriptors *self, uint32_t thread) {
   tc_nested counter = tc_put_open(opened.out, PB_TrackDescriptor_counter);
   put_int(opened.out, PB_CounterDescriptor_type, PB_CounterDescriptor_BuiltinCounterType_COUNTER_THREAD_TIME_NS);
   tc_put_close(opened.out, counter);
+  close_descriptor(opened);
+  return uuid;
+}
+
+uint64_t tc_describe_cpu(tc_descriptors *self, uint32_t cpu) {
+  uint64_t uuid = uuid_of(OF_CPU, cpu);
+  if (!is_due(self, uuid)) return uuid;
+  descriptor opened = open_descriptor(self, uuid, 0, TC_NO_TIME);
+  tc_nested name = tc_put_open(opened.out, PB_TrackDescriptor_name);
+  TC_BUF_PUT(opened.out, "CPU ");
+  tc_buf_put_uint(opened.out, cpu);
+  tc_put_close(opened.out, name);
   close_descriptor(opened);
   return uuid;
 }

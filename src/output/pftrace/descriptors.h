@@ -17,6 +17,7 @@ typedef struct {
 uint64_t tc_describe_process(tc_descriptors *self, uint32_t process);
 uint64_t tc_describe_thread(tc_descriptors *self, uint32_t thread);
 uint64_t tc_describe_track(tc_descriptors *self, uint32_t track);
+uint64_t tc_describe_cpu(tc_descriptors *self, uint32_t cpu);
 // The track above that one, or 0.
 uint64_t tc_describe_parent(tc_descriptors *self, uint32_t track);
 // The counter of a thread's own time.

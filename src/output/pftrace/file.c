@@ -159,7 +159,7 @@ static bool flush_cpu(void *self, uint32_t index) {
 
 static bool plan_rehearsal(void *self, tc_replay_plan *plan) {
   pftrace_file *file = self;
-  plan->is_rehearsal = true;
+  plan->is_rehearsal = plan->wants.only_shapes = true;
   return plan_lane(plan, TC_LANE_EVENTS, tc_event_writer_rehearse(file->events));
 }
 

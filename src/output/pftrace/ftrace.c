@@ -140,9 +140,7 @@ static uint32_t intern_symbol(tc_ftrace_writer *writer, tc_str symbol) {
 }
 
 static void put_other(tc_ftrace_writer *writer, tc_buf *out, const tc_kernel_event *event) {
-  const tc_trace *trace = writer->trace;
-  if (!event->number ||
-      !tc_schema_find_field(trace->ftrace_schema, trace->ftrace_event_type, event->number)->target->is_builtin) {
+  if (!event->number || event->number >= TC_FIRST_DESCRIBED_EVENT) {
     put_generic(writer, out, event);
     return;
   }
@@ -214,6 +212,7 @@ static void write_event(void *self, const tc_kernel_event *event) {
   tc_nested nested = tc_put_open(out, PB_FtraceEventBundle_event);
   tc_put_varint_field(out, PB_FtraceEvent_timestamp, tc_packet_time(writer->packets, event->ts_ns));
   tc_put_varint_field(out, PB_FtraceEvent_pid, (uint32_t)trace->identities.threads.items[event->thread].tid);
+  if (event->flags) tc_put_varint_field(out, PB_FtraceEvent_common_flags, event->flags);
   if (event->kind == TC_KERNEL_SWITCH) {
     put_switch(trace, out, event);
   } else if (event->kind == TC_KERNEL_COMPACT_WAKING) {

@@ -84,26 +84,37 @@ static uint32_t add_shelf(tc_placement *self, tc_seat seat) {
   return TC_VEC_PUSH(self->ctx, &self->shelves, (shelf){seat}) ? self->shelves.count : 0;
 }
 
+// Which thread, process, CPU or track the row is, or TC_NONE.
+static uint32_t row_index(const tc_slice *slice) {
+  switch (slice->row) {
+    case TC_ON_THREAD: return slice->place.thread;
+    case TC_ON_PROCESS: return slice->place.process;
+    case TC_ON_CPU: return slice->place.cpu;
+    case TC_ON_TRACK: return slice->place.track;
+    default: return TC_NONE;
+  }
+}
+
+static tc_seat describe_row(tc_descriptors *descriptors, const tc_slice *slice, uint32_t index) {
+  switch (index == TC_NONE ? TC_ON_TRACE : slice->row) {
+    case TC_ON_THREAD: return (tc_seat){tc_describe_thread(descriptors, index), index};
+    case TC_ON_PROCESS: return (tc_seat){tc_describe_process(descriptors, index), TC_NONE};
+    case TC_ON_CPU: return (tc_seat){tc_describe_cpu(descriptors, index), TC_NONE};
+    case TC_ON_TRACK: return (tc_seat){tc_describe_track(descriptors, index), slice->place.thread};
+    default: return (tc_seat){tc_describe_track(descriptors, 0), TC_NONE};
+  }
+}
+
 static uint32_t row_shelf(tc_placement *self, const tc_slice *slice) {
-  const tc_place *place = &slice->place;
-  tc_row row = slice->row;
-  uint32_t index = row == TC_ON_THREAD    ? place->thread
-                   : row == TC_ON_PROCESS ? place->process
-                   : row == TC_ON_TRACK   ? place->track
-                                          : TC_NONE;
-  uint32_t number = tc_map_get(&self->shelf_by_row, row, index);
+  uint32_t index = row_index(slice), number = tc_map_get(&self->shelf_by_row, slice->row, index);
   if (TC_LIKELY(number)) return number;
-  uint64_t uuid = index == TC_NONE       ? tc_describe_track(self->descriptors, 0)
-                  : row == TC_ON_THREAD  ? tc_describe_thread(self->descriptors, index)
-                  : row == TC_ON_PROCESS ? tc_describe_process(self->descriptors, index)
-                                         : tc_describe_track(self->descriptors, index);
+  tc_seat seat = describe_row(self->descriptors, slice, index);
   // Several rows may stand for one track.
   const uint64_t by_uuid = UINT64_MAX;
-  number = tc_map_get(&self->shelf_by_row, by_uuid, uuid);
-  if (!number)
-    number = add_shelf(self, (tc_seat){uuid, row == TC_ON_THREAD || row == TC_ON_TRACK ? place->thread : TC_NONE});
-  tc_map_set(self->ctx, &self->shelf_by_row, by_uuid, uuid, number);
-  tc_map_set(self->ctx, &self->shelf_by_row, row, index, number);
+  number = tc_map_get(&self->shelf_by_row, by_uuid, seat.uuid);
+  if (!number) number = add_shelf(self, seat);
+  tc_map_set(self->ctx, &self->shelf_by_row, by_uuid, seat.uuid, number);
+  tc_map_set(self->ctx, &self->shelf_by_row, slice->row, index, number);
   return number;
 }
 

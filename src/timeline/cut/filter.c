@@ -129,7 +129,7 @@ void tc_filter_attach(tc_filter *filter, tc_replay_plan *plan) {
   bool needs_meanings =
       filter->follows_markers || selection->categories || selection->excluded_categories || selection->min_duration_ns;
   plan->wants.meanings = plan->sink.kernel_event && needs_meanings;
-  plan->wants.only_verbatim = false;
+  plan->wants.only_verbatim = plan->wants.only_shapes = false;
   filter->has_foresight = (selection->min_duration_ns && (plan->sink.begin || plan->sink.kernel_event)) ||
                           (clips && selection->from.kind && plan->sink.begin);
   filter->is_rehearsing = filter->has_foresight && !filter->is_rehearsing;

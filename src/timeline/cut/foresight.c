@@ -58,6 +58,7 @@ void tc_foresight_rehearse(tc_foresight *foresight, tc_ctx *ctx, const tc_select
   foresight->next_number = foresight->is_left_out.count = 0;
   tc_sink own = {foresight, learn_line, learn_begin, learn_end, .sample = ignore_sample};
   plan->sink = tc_sink_before(own, &plan->sink);
+  plan->wants.only_shapes = true;
   plan->on_reaching = NULL;
   plan->is_rehearsal = true;
   plan->is_last_of_lane = false;
