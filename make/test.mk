@@ -40,7 +40,7 @@ NEEDS_symbols := $(NEEDS_profiles) $(IN_BROWSER)
 NEEDS_symbols/tar-writer := $(PACKAGES)
 NEEDS_text-input := $(BOTH_MODULES)
 NEEDS_unwrap := $(BOTH_MODULES)
-NEEDS_worker := $(IN_BROWSER)
+NEEDS_worker := $(IN_BROWSER) dist/traceconv_tools.wasm
 
 # $(1): a test file's name, such as api/node
 needs_of = $(or $(NEEDS_$(1)),$(NEEDS_$(firstword $(subst /, ,$(1)))),all native)

@@ -1,4 +1,5 @@
 import {startJob} from '#host';
+import {moduleOf} from '../core/modules.js';
 import {refuseLoss} from '../core/strict.js';
 import {lendBlobs} from '../profiles/blobs.js';
 
@@ -50,7 +51,7 @@ import {lendBlobs} from '../profiles/blobs.js';
 /** @type {typeof startJob} */
 async function* startFirefoxJob(input, {symbolFiles, proguardMaps, ...settings}, hooks) {
   const {options, ask} = lendBlobs(/** @type {any} */ ({symbolFiles, proguardMaps}));
-  return yield* startJob(input, {...settings, ...options}, {...hooks, module: 'traceconv_tools', ask});
+  return yield* startJob(input, {...settings, ...options}, {...hooks, ask});
 }
 
 /**
@@ -62,7 +63,7 @@ async function* startFirefoxJob(input, {symbolFiles, proguardMaps, ...settings},
 export function convert(input, {format = 'json', onProgress, signal, strict, ...settings} = {}) {
   const stop = new AbortController();
   const start = format === 'firefox' ? startFirefoxJob : startJob;
-  const job = start(input, {...settings, mode: format}, {onProgress, signal: stop.signal});
+  const job = start(input, {...settings, mode: format}, {module: moduleOf(format), onProgress, signal: stop.signal});
   /** @type {{resolve: (report: any) => void, reject: (error: unknown) => void}} */
   let outcome;
   /** @type {Promise<ConversionReport>} */

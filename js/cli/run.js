@@ -1,6 +1,7 @@
 // Runs a job of the core for a command.
 import fs from 'node:fs';
 import {finishJob, unlessAborted} from '../core/job.js';
+import {moduleOf} from '../core/modules.js';
 import {startJob} from '../node/host.js';
 import {naming} from '../node/io-error.js';
 import {UsageError} from './command.js';
@@ -32,7 +33,11 @@ export async function runWithProgress(inputName, options, {onEvent, printsToTerm
   const bar = new ProgressBar();
   const input = Array.isArray(inputName) ? inputName : inputNamed(inputName);
   const inputSize = input instanceof fs.ReadStream ? fs.fstatSync(0).size : undefined;
-  const job = startJob(input, {...options, inputSize}, {...hooks, onProgress: bar.draw});
+  const job = startJob(
+    input,
+    {...options, inputSize},
+    {module: moduleOf(options.mode), ...hooks, onProgress: bar.draw},
+  );
   const running = finishJob(job, (event) => {
     if (printsToTerminal) bar.end();
     return onEvent?.(event);

@@ -1,5 +1,6 @@
 // The two requests that convert a whole trace.
 import {finishJob} from '../core/job.js';
+import {moduleOf} from '../core/modules.js';
 import {refuseLoss} from '../core/strict.js';
 import {startJob} from './host.js';
 import {Result} from './result.js';
@@ -21,7 +22,11 @@ function download({trace, format, truncate, strict, threads, options}) {
     async run(onProgress) {
       const result = new Result({isAlone: threads === 1});
       try {
-        const job = startJob(trace, {truncate, threads, ...options, mode: format}, {onProgress});
+        const job = startJob(
+          trace,
+          {truncate, threads, ...options, mode: format},
+          {module: moduleOf(format), onProgress},
+        );
         const report = await finishJob(job, ({bytes}) => result.add(bytes));
         refuseLoss(report, strict);
         await result.post({kind: 'downloadFile', name: `trace.${format}`, report});

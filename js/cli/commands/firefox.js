@@ -12,6 +12,6 @@ export const command = {
   flags: {...Object.fromEntries(cutFlags), ...NAMING_FLAGS},
   async run(operands, flags, signal) {
     const {options, ask} = lendNames({...flags, fullSort: undefined}, signal);
-    await runToOutput(operands, {...options, mode: 'firefox'}, {module: 'traceconv_tools', ask, signal});
+    await runToOutput(operands, {...options, mode: 'firefox'}, {ask, signal});
   },
 };
