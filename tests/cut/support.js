@@ -32,10 +32,13 @@ export async function cut(packets, options) {
 /** Gives the bytes of each piece, and the report. */
 export async function split(input, options) {
   const files = [];
-  const report = await finishJob(startJob(input, {mode: 'split', ...options}), ({kind, bytes}) => {
-    if (kind === 'file') files.push([]);
-    else files.at(-1).push(Buffer.from(bytes));
-  });
+  const report = await finishJob(
+    startJob(input, {mode: 'split', ...options}, {module: 'traceconv_tools'}),
+    ({kind, bytes}) => {
+      if (kind === 'file') files.push([]);
+      else files.at(-1).push(Buffer.from(bytes));
+    },
+  );
   return {pieces: files.map((chunks) => Buffer.concat(chunks)), report};
 }
 

@@ -36,10 +36,15 @@ const stacksIn = (input) => Object.values(runProfile(input).files).flatMap(({sta
 const NAMED = ['shop.Cart [ROOT_JNI_GLOBAL]', linesIn(source)];
 
 test('GNU tar lists the trace, its symbols and its maps, which name its frames', () => {
-  const {names, contents, stderr} = bundle(TRACE, ['--symbol-paths', library, '--proguard-map', tempFile(MAP)]);
+  const {names, contents, archive, stderr} = bundle(TRACE, [
+    '--symbol-paths',
+    library,
+    '--proguard-map',
+    tempFile(MAP),
+  ]);
   assert.deepEqual(names, ['trace.perfetto', 'symbols.pb', 'deobfuscation.pb']);
   assert.deepEqual(contents[0], TRACE);
-  assert.deepEqual(stacksIn(Buffer.concat(contents)), NAMED);
+  assert.deepEqual(stacksIn(archive), NAMED);
   assert.match(stderr, /^Symbols for .*libshop.so: 2 of 2 addresses/);
 });
 
