@@ -113,10 +113,6 @@ static bool is_on_thread(const tc_json_event *event, uint8_t scope) {
 
 TC_INLINE void add_record(tc_text_input *self, int64_t ts_ns, const tc_json_record *record, tc_str text) {
   tc_store *store = self->trace->lanes[TC_LANE_EVENTS];
-  if (self->batch) {
-    tc_json_batch_add(self->batch, store, ts_ns, record, text);
-    return;
-  }
   uint8_t *at = tc_store_reserve(store, sizeof *record + text.size);
   if (!at) return;
   memcpy(at, record, sizeof *record);
@@ -184,7 +180,6 @@ void tc_text_input_add_event(tc_text_input *self, const tc_json_event *event) {
 
 void tc_text_input_finish(tc_text_input *self) {
   tc_ctx *ctx = self->trace->ctx;
-  if (self->batch) tc_json_batch_flush(self->batch, self->trace->lanes[TC_LANE_EVENTS]);
   tc_json_pairs_free(&self->pairs, ctx);
   tc_map_free(ctx, &self->owner_by_ids);
   tc_map_free(ctx, &self->made_up_ids);

@@ -241,14 +241,17 @@ static bool resolve_shape(tc_json_interpreter *self, const tc_json_record *recor
   return true;
 }
 
+TC_INLINE void copy_text(tc_json_interpreter *self, tc_str text) {
+  self->copy.event.verbatim = text;
+  self->slices->sink.json_only(self->slices->sink.self, &self->copy);
+}
+
 static void resolve_held(tc_json_interpreter *self, uint32_t position) {
   const tc_tied_event *held = &self->held.events.items[position];
   tc_str rest = tc_str_skip(tc_buf_view(&self->held.texts), held->text_start),
          text = tc_str_first(rest, held->text_size);
   if (self->copies_only) {
-    const tc_sink *sink = &self->slices->sink;
-    self->copy.event.verbatim = text;
-    sink->json_only(sink->self, &self->copy);
+    copy_text(self, text);
     return;
   }
   if (self->wants_only_shapes && resolve_shape(self, &held->record)) return;
@@ -312,9 +315,14 @@ void tc_json_interpreter_flush(tc_json_interpreter *self) {
 }
 
 void tc_interpret_json_event(tc_json_interpreter *self, const tc_record *record) {
-  bool is_note = record->bytes.size == sizeof(tc_json_record);
-  if (record->ts_ns != self->held_ns || (tc_json_ties_are_full(&self->held) && !is_note))
-    tc_json_interpreter_flush(self);
+  tc_str text = tc_str_skip(record->bytes, sizeof(tc_json_record));
+  bool is_full = text.size && tc_json_ties_are_full(&self->held);
+  if (self->held.events.count && (record->ts_ns != self->held_ns || is_full)) tc_json_interpreter_flush(self);
   self->held_ns = record->ts_ns;
-  tc_json_ties_add(&self->held, self->trace->ctx, record->bytes);
+  // Most events are alone at their time, and then their copy need not wait.
+  if (self->copies_only && !self->held.events.count && !tc_store_may_tie(self->trace->lanes[TC_LANE_EVENTS])) {
+    if (text.size) copy_text(self, text);
+  } else {
+    tc_json_ties_add(&self->held, self->trace->ctx, record->bytes);
+  }
 }

@@ -8,6 +8,7 @@ typedef struct tc_json_interpreter tc_json_interpreter;
 
 tc_json_interpreter *tc_json_interpreter_create(tc_trackers *trackers);
 void tc_json_interpreter_destroy(tc_json_interpreter *self);
-// Takes a TC_RECORD_JSON_EVENT. Events of the latest time are held back until the next flush.
+// Takes the TC_RECORD_JSON_EVENT just read from the events lane. Events of the latest time may be held back until the
+// next flush.
 void tc_interpret_json_event(tc_json_interpreter *self, const tc_record *record);
 void tc_json_interpreter_flush(tc_json_interpreter *self);

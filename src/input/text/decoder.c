@@ -26,7 +26,6 @@ static void *create(const tc_decoder_setup *setup) {
   *self =
       (text_decoder){tc_text_input_make(trace, setup->wants_events), tc_text_reader_create(trace->ctx, setup->input),
                      .process_dump = tc_buf_make(trace->ctx), .clock_domain = tc_buf_make(trace->ctx)};
-  self->input.batch = TC_NEW(trace->ctx, tc_json_batch);
   return self;
 }
 
@@ -113,10 +112,9 @@ static void finish(text_decoder *self) {
 // An archive may hold thousands of traces.
 static void destroy(text_decoder *self) {
   tc_ctx *ctx = self->input.trace->ctx;
-  tc_buf *buffers[] = {&self->input.batch->bytes, &self->input.long_line, &self->input.scratch, &self->process_dump};
+  tc_buf *buffers[] = {&self->input.long_line, &self->input.scratch, &self->process_dump};
   for (size_t index = 0; index < TC_COUNT_OF(buffers); index++) tc_buf_free(buffers[index]);
   tc_text_reader_destroy(self->reader);
-  tc_free(ctx, self->input.batch);
   tc_map_free(ctx, &self->keys);
   tc_free(ctx, self);
 }

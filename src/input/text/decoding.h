@@ -1,7 +1,6 @@
 // Turns the items of a text trace into records.
 #pragma once
 
-#include "input/json/batch.h"
 #include "input/json/pairs.h"
 #include "input/text/item.h"
 #include "input/text/records.h"
@@ -18,8 +17,6 @@ typedef struct {
   // JSON. The first is keyed by the text of a pid and tid.
   tc_map owner_by_ids, made_up_ids, pid_by_tid;
   tc_json_pairs pairs;
-  // NULL where other records of the lane may tie with the events, and so must keep their order with them.
-  tc_json_batch *batch;
   // The sides on which each clock sync id has been seen.
   tc_map sync_sides;
   bool has_shared_sync;
@@ -40,7 +37,7 @@ static inline tc_text_input tc_text_input_make(tc_trace *trace, bool wants_event
 
 // json/decoder.c
 void tc_text_input_add_event(tc_text_input *self, const tc_json_event *event);
-// Stores the last events, and frees what only decoding needs.
+// Frees what only decoding needs.
 void tc_text_input_finish(tc_text_input *self);
 void tc_text_input_add_owner(tc_text_input *self, const tc_owner_record *owner);
 enum { TC_SYNC_IN_EVENTS = 1, TC_SYNC_IN_LINES = 2 };

@@ -151,3 +151,9 @@ TC_MUST_CHECK TC_INLINE bool tc_store_next(tc_store *store, tc_record *record) {
   *record = (tc_record){(int64_t)tc_load_u64(at), kind, {at + TC_RECORD_HEADER_BYTES, tc_record_size(at)}};
   return true;
 }
+
+// Whether another record may have the time of the one that was just read.
+TC_INLINE bool tc_store_may_tie(const tc_store *store) {
+  const tc_merge *merge = &store->merge;
+  return merge->next == merge->end || tc_load_u64(merge->next[0].pointer) == tc_load_u64(merge->next[-1].pointer);
+}
