@@ -70,6 +70,13 @@ test("the frame tables have a slice's id, though markers come between", async ()
   ]);
 });
 
+test('a frame that never ends has no duration, but an end in JSON, for the legacy viewer', async () => {
+  const packets = [frame(4, 'actual_display', {cookie: 5, token: 71, pid: 20})];
+  const {events} = await toJson(packets);
+  assert.deepEqual([events.length, events[1].ph, events[1].ts, events[1].args], [2, 'e', 4, {end_unknown: true}]);
+  assert.deepEqual(await rowsOf(packets, 'select dur from actual_frame_timeline_slice'), [[-1]]);
+});
+
 test('a frame without a process or a sound time is counted', async () => {
   const timeless = {...frame(0, 'actual_display', {cookie: 2, token: 1, pid: 20}), timestamp: 2n ** 63n - 5n};
   const {events} = await toJson([frame(1, 'actual_display', {cookie: 1, token: 1}), timeless], {

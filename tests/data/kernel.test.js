@@ -193,7 +193,16 @@ test('interrupts are on tracks of their CPU, and work items and traced functions
   ]);
   assert.deepEqual(
     (await portable(packets)).events.map(({ph, name}) => `${ph} ${name}`),
-    ['b NET_RX', 'b IRQ (timer)', 'e IRQ (timer)', 'e NET_RX', 'X 0xf00', 'X io_schedule', 'b io_schedule'],
+    [
+      'b NET_RX',
+      'b IRQ (timer)',
+      'e IRQ (timer)',
+      'e NET_RX',
+      'X 0xf00',
+      'X io_schedule',
+      'b io_schedule',
+      'e io_schedule',
+    ],
   );
 });
 

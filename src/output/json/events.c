@@ -235,12 +235,21 @@ static void write_whole(tc_json_writer *writer, const tc_slice *slice, const tc_
   write_slice(writer, &spelt, slice, is_instant ? NULL : &end->at, end->args);
 }
 
+// The legacy viewer reports an async slice that never ends as an error. One that the trace's author wrote stays so. One
+// that stands for other data, such as a frame, gets an end without a duration, which says that it is not the real one.
+static void write_unknown_end(tc_json_writer *writer, const tc_slice *slice) {
+  if (slice->row != TC_ON_TRACK || !writer->trace->tracks.items[slice->place.track].type) return;
+  spelling spelt = spell(writer, slice, END);
+  if (put_event(writer, &spelt, slice, &slice->start, NULL)) TC_BUF_PUT(writer->out, "{\"end_unknown\":true}}");
+}
+
 static void write_end(void *self, const tc_slice *slice, const tc_slice_end *end) {
   tc_json_writer *writer = self;
   if (slice->verbatim.size) {
     write_verbatim(writer, end->verbatim);
   } else if (end->is_missing) {
     if (is_written_whole(slice)) write_start(writer, slice, BEGIN);
+    write_unknown_end(writer, slice);
   } else if (is_written_whole(slice)) {
     write_whole(writer, slice, end);
   } else {
