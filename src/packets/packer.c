@@ -8,7 +8,7 @@
 
 // Perfetto's own compressed packets stay under 512 KB. A packet far past that would make a step long, and stays plain.
 enum { BATCH_BYTES = 448 << 10, MAX_COMPRESSED_PACKET_BYTES = 8 << 20 };
-// zlib's default level takes twice the time for a twentieth less.
+// Below zlib's default, which is slower and gains little.
 enum { LEVEL = 4 };
 
 static void put_plain(tc_packer *packer, tc_str packet) {

@@ -497,3 +497,31 @@ test('the command cuts a pipe as it does a file', () => {
   assert.match(fromFile.stderr, /Kept 0\.400000 s to 1\.000000 s/);
   assert.ok(cli(args, {input: zlib.gzipSync(SAMPLE)}).stdout.equals(fromFile.stdout));
 });
+
+test('a fence that is pending at the start is made again there', async () => {
+  const fence = (timestamp, kind, seqno) => ({
+    timestamp,
+    pid: 7,
+    [`dma_fence_${kind}`]: {context: 3, timeline: 'gpu', seqno},
+  });
+  const events = [fence(10, 'init', 1), fence(20, 'init', 2), fence(30, 'signaled', 1), fence(300, 'signaled', 2)];
+  const output = await cut(bundle(0, ...events), span(100, 200));
+  const kept = payloadsIn(output, 'ftrace_events').flatMap(([, {event = []}]) => event);
+  assert.deepEqual(kept, [fence(100, 'init', 2), fence(200, 'signaled', 2)]);
+});
+
+test("Chrome's metadata moves into the span, and the names of power states come with their first values", async () => {
+  const names = [{entity_index: 1, state_index: 2, entity_name: 'modem', state_name: 'asleep'}];
+  const residency = (total_time_in_state_ms) => [{entity_index: 1, state_index: 2, total_time_in_state_ms}];
+  const packets = [
+    {timestamp: 10, entity_state_residency: {power_entity_state: names, residency: residency(5)}},
+    {timestamp: 20, entity_state_residency: {residency: residency(6)}},
+    bundle(0, marker(30, 7, 'B|7|a'), marker(300, 7, 'E|7')),
+    {timestamp: 9000, chrome_events: {metadata: [{name: 'os', string_value: 'Linux'}]}},
+  ];
+  const output = await cut(packets, span(100, 200));
+  assert.equal(payloadsIn(output, 'chrome_events')[0][0], 100);
+  assert.deepEqual(payloadsIn(output, 'entity_state_residency'), [
+    [100, {power_entity_state: names, residency: residency(6)}],
+  ]);
+});

@@ -13,7 +13,7 @@ enum { BYTES_PER_STEP = 1 << 20, COST_OF_AN_ITEM_BYTES = 48 };
 // Room for what the next item brings along, such as interned names and tracks: this much, and a share of the size.
 enum { MARGIN_BYTES = 512, MARGINS_IN_A_PIECE = 64 };
 
-// How the time divides, as measured on an Android trace: of the whole, and of what follows the reading.
+// Roughly how the time divides: of the whole, and of what follows the reading.
 static const double SHARE_OF_READING = 0.35, SHARE_OF_DIVIDING = 0.5;
 
 struct tc_cutter {

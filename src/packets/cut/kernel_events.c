@@ -53,6 +53,8 @@ static const rule RULES[] = {
     {EVENT(funcgraph_entry), EVENT(funcgraph_exit), OF_THREAD},
     {EVENT(sys_enter), EVENT(sys_exit), OF_THREAD, .subject = FIELD(SysEnter, id)},
     {EVENT(dma_fence_wait_start), EVENT(dma_fence_wait_end), OF_THREAD},
+    {EVENT(dma_fence_init), EVENT(dma_fence_signaled),
+     .ids = {FIELD(DmaFenceInit, context), FIELD(DmaFenceInit, seqno)}},
     {EVENT(scm_call_start), EVENT(scm_call_end), OF_THREAD},
     {EVENT(mm_vmscan_direct_reclaim_begin), EVENT(mm_vmscan_direct_reclaim_end), OF_THREAD},
     {EVENT(mm_shrink_slab_start), EVENT(mm_shrink_slab_end), OF_THREAD},
@@ -365,9 +367,9 @@ void tc_put_kernel_end(tc_buf *out, uint32_t kind, tc_str payload) {
   for (const rule *how = RULES; how < RULES + TC_COUNT_OF(RULES); how++) {
     if (how->kind != kind) continue;
     tc_nested end = tc_put_open(out, how->end);
-    if (how->starts) {
+    if (how->starts || how->ids[0]) {
       tc_put_fields_except(out, payload, TC_FIELD_BIT(how->starts));
-      tc_put_varint_field(out, how->starts, 0);
+      if (how->starts) tc_put_varint_field(out, how->starts, 0);
     } else {
       tc_put_fields_among(out, payload, TC_FIELD_BIT(how->subject));
     }

@@ -303,15 +303,17 @@ void tc_put_frame_end(tc_buf *out, const tc_item *begin) {
   tc_put_close(out, end);
 }
 
-// Readers draw a buffer's phase from each of its events to the next, and a layer's frame from each present to the next.
+// Readers draw a phase from a buffer's latch to its present, and a layer's frame from each present to the next.
 static void divide_buffer_event(tc_divider *self, tc_str event, int64_t ts_ns) {
   tc_str buffer = tc_find_field(event, PB_GraphicsFrameEvent_buffer_event).bytes;
   uint64_t type = tc_find_field(buffer, PB_GraphicsFrameEvent_BufferEvent_type).value;
   tc_item item = tc_payload_item(KIND(graphics_frame_event), ts_ns, event);
-  if (type == PB_GraphicsFrameEvent_BufferEventType_PRESENT_FENCE) {
+  if (type == PB_GraphicsFrameEvent_BufferEventType_LATCH ||
+      type == PB_GraphicsFrameEvent_BufferEventType_PRESENT_FENCE) {
+    uint64_t id = tc_find_field(buffer, PB_GraphicsFrameEvent_BufferEvent_buffer_id).value;
+    tc_str layer = tc_find_field(buffer, PB_GraphicsFrameEvent_BufferEvent_layer_name).bytes;
     item.role = TC_ROLE_VALUE;
-    item.key = tc_str_hash(tc_find_field(buffer, PB_GraphicsFrameEvent_BufferEvent_layer_name).bytes,
-                           tc_divider_key(self, item.kind, 0));
+    item.key = tc_str_hash(layer, tc_divider_key(self, item.kind, id));
   }
   add_event(self, item, 0);
 }

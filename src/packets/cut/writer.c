@@ -43,6 +43,8 @@ struct tc_item_writer {
   tc_names names;
   // The names that hold from the piece's start.
   tc_buf tree;
+  // The names of power states. Readers take them only together with a residency, so they wait for the next.
+  tc_buf state_names;
   tc_uuid_list used_tracks;
   // A packet that is being made, one that must go ahead of it, and parts of packets.
   tc_buf packet, forerunner, interned_data, envelope, content;
@@ -53,8 +55,8 @@ tc_item_writer *tc_item_writer_create(tc_divider *divider, tc_packer *packer) {
   tc_item_writer *self = TC_NEW(ctx, tc_item_writer);
   if (!self) return NULL;
   *self = (tc_item_writer){ctx, divider, divider->outline, packer, .names = {divider->outline}};
-  self->tree = self->packet = self->forerunner = self->interned_data = self->envelope = self->content =
-      tc_buf_make(ctx);
+  self->tree = self->state_names = self->packet = self->forerunner = self->interned_data = self->envelope =
+      self->content = tc_buf_make(ctx);
   self->boot_clock = tc_clocks_find(self->outline->clocks, PB_BuiltinClock_BUILTIN_CLOCK_BOOTTIME, 0);
   return self;
 }
@@ -67,6 +69,27 @@ static void emit(tc_item_writer *self, tc_buf *packet) {
 
 static void put_time(tc_buf *packet, int64_t ts_ns) {
   tc_put_varint_field(packet, PB_TracePacket_timestamp, (uint64_t)TC_MAX(ts_ns, 0));
+}
+
+// A bundle's times are in BOOTTIME, which need not be the trace's clock. The offset between the two rarely changes.
+static uint64_t boot_time_of(tc_item_writer *self, int64_t ts_ns) {
+  int64_t guess_ns = tc_wrapping_sub(ts_ns, self->boot_offset_ns);
+  tc_time time = tc_clocks_convert(self->outline->clocks, self->boot_clock, guess_ns);
+  if (time.ns == ts_ns) return (uint64_t)guess_ns;
+  self->boot_offset_ns = tc_wrapping_sub(time.ns, guess_ns);
+  guess_ns = tc_wrapping_sub(ts_ns, self->boot_offset_ns);
+  self->boot_offset_ns =
+      tc_wrapping_sub(tc_clocks_convert(self->outline->clocks, self->boot_clock, guess_ns).ns, guess_ns);
+  return (uint64_t)tc_wrapping_sub(ts_ns, self->boot_offset_ns);
+}
+
+// Unless a packet of Chrome's metadata names its clock, readers take that for MONOTONIC.
+static void put_time_of_metadata(tc_item_writer *self, int64_t ts_ns) {
+  bool has_boot_clock = tc_clocks_convert(self->outline->clocks, self->boot_clock, ts_ns).state == TC_TIME_KNOWN;
+  put_time(&self->packet, has_boot_clock ? (int64_t)boot_time_of(self, ts_ns) : ts_ns);
+  if (has_boot_clock) {
+    tc_put_varint_field(&self->packet, PB_TracePacket_timestamp_clock_id, PB_BuiltinClock_BUILTIN_CLOCK_BOOTTIME);
+  }
 }
 
 // ---- Names
@@ -185,34 +208,36 @@ static void put_content(tc_buf *out, sequence_state *state, uint32_t kind, tc_st
 }
 
 void tc_write_payload(tc_item_writer *self, const tc_item *item, int64_t ts_ns, tc_str content) {
+  bool is_of_power_states = item->kind == PB_TracePacket_entity_state_residency;
+  if (is_of_power_states && !tc_find_field(content, PB_EntityStateResidency_residency).number) {
+    tc_buf_put(&self->state_names, content);
+    return;
+  }
   sequence_state *state = need_sequence(self, item->origin);
   if (!state) return;
   enter_sequence(self, state, item, ts_ns);
   tc_name_thread(self, item->thread);
-  if (!(item->flags & TC_ITEM_HAS_NO_TIME)) put_time(&self->packet, ts_ns);
+  // Readers count that metadata as an event, so its own time would stretch the timeline.
+  if (item->kind == PB_TracePacket_chrome_events || item->kind == PB_TracePacket_chrome_metadata) {
+    put_time_of_metadata(self, TC_MAX(self->start_ns, self->outline->trace->first_ns));
+  } else if (!(item->flags & TC_ITEM_HAS_NO_TIME)) {
+    put_time(&self->packet, ts_ns);
+  }
   tc_buf_put(&self->packet, item->envelope);
   if (item->flags & TC_ITEM_NEEDS_STATE)
     tc_put_varint_field(&self->packet, PB_TracePacket_sequence_flags, NEEDS_STATE_FLAG);
   size_t start = self->packet.size;
   tc_nested payload = tc_put_open(&self->packet, item->kind);
+  if (is_of_power_states) {
+    tc_buf_put(&self->packet, tc_buf_view(&self->state_names));
+    self->state_names.size = 0;
+  }
   put_content(&self->packet, state, item->kind, content);
   tc_put_close(&self->packet, payload);
   write_with_references(self, item, state->epoch, ts_ns, start);
 }
 
 // ---- Bundles
-
-// A bundle's times are in BOOTTIME, which need not be the trace's clock. The offset between the two rarely changes.
-static uint64_t boot_time_of(tc_item_writer *self, int64_t ts_ns) {
-  int64_t guess_ns = tc_wrapping_sub(ts_ns, self->boot_offset_ns);
-  tc_time time = tc_clocks_convert(self->outline->clocks, self->boot_clock, guess_ns);
-  if (time.ns == ts_ns) return (uint64_t)guess_ns;
-  self->boot_offset_ns = tc_wrapping_sub(time.ns, guess_ns);
-  guess_ns = tc_wrapping_sub(ts_ns, self->boot_offset_ns);
-  self->boot_offset_ns =
-      tc_wrapping_sub(tc_clocks_convert(self->outline->clocks, self->boot_clock, guess_ns).ns, guess_ns);
-  return (uint64_t)tc_wrapping_sub(ts_ns, self->boot_offset_ns);
-}
 
 static void write_bundle_content(tc_item_writer *self, uint32_t generation) {
   tc_item item = tc_payload_item(PB_TracePacket_ftrace_events, 0, tc_buf_view(&self->content));
@@ -314,6 +339,7 @@ size_t tc_item_writer_pending_bytes(const tc_item_writer *self) { return self->b
 void tc_item_writer_start(tc_item_writer *self, uint32_t piece, int64_t start_ns) {
   self->piece = piece;
   self->start_ns = start_ns;
+  self->state_names.size = 0;
   self->content_hash = self->divider->original_uuid;
   for (uint32_t cpu = 0; cpu < self->cpus.count; cpu++) self->cpus.items[cpu].running_tid = -1;
   tc_names_start(&self->names, piece, start_ns, &self->tree);
