@@ -45,6 +45,13 @@ size_t tc_json_plain_length(tc_str text) {
   return (size_t)(tc_json_skip_plain(text.data, end) - text.data);
 }
 
+TC_NOINLINE size_t tc_json_measure_room(tc_str text) {
+  const uint8_t *end = text.data + text.size;
+  size_t room = text.size;
+  for (const uint8_t *at = text.data; (at = tc_json_skip_plain(at, end)) < end; at++) room += TC_JSON_MAX_EXPANSION - 1;
+  return room;
+}
+
 static uint8_t *print_escape(uint8_t *at, uint8_t byte) {
   static const char LETTERS[] = {
       ['"'] = '"', ['\\'] = '\\', ['\b'] = 'b', ['\f'] = 'f', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};

@@ -39,7 +39,14 @@ TC_INLINE const uint8_t *tc_json_skip_plain(const uint8_t *at, const uint8_t *en
 // How many leading bytes are ASCII that a JSON string holds as it is.
 size_t tc_json_plain_length(tc_str text);
 
-// The inside of a string, with invalid UTF-8 as U+FFFD. `at` needs TC_JSON_MAX_EXPANSION bytes for each of `text`.
+size_t tc_json_measure_room(tc_str text);
+
+// Enough bytes for the escaped text. Only a huge one is looked at, so that it does not reserve six times its size.
+TC_INLINE size_t tc_json_room(tc_str text) {
+  return TC_LIKELY(text.size < 1 << 16) ? text.size * TC_JSON_MAX_EXPANSION : tc_json_measure_room(text);
+}
+
+// The inside of a string, with invalid UTF-8 as U+FFFD. `at` needs tc_json_room bytes.
 uint8_t *tc_json_print_escaped(uint8_t *at, tc_str text);
 void tc_json_put_escaped(tc_buf *out, tc_str text);
 // The same, in quotes.

@@ -59,7 +59,7 @@ TC_INLINE bool note_key(tc_args_printer *printer, tc_str key) {
 static void put_member(tc_arg_visitor *self, const tc_str *key, const tc_arg_value *value) {
   tc_args_printer *printer = (tc_args_printer *)self;
   tc_buf *out = printer->out;
-  uint8_t *at = tc_buf_reserve(out, (key ? key->size : 0) * TC_JSON_MAX_EXPANSION + MEMBER_ROOM);
+  uint8_t *at = tc_buf_reserve(out, (key ? tc_json_room(*key) : 0) + MEMBER_ROOM);
   if (!at) return;
   *at = ',';
   at += printer->needs_comma;

@@ -74,12 +74,12 @@ TC_INLINE uint8_t *print_cached_names(tc_json_writer *writer, uint8_t *at, tc_te
   return end;
 }
 
-// What every event starts with. It leaves room for the rest but the args, and for `more_text` bytes of it to be
-// escaped. NULL when out of memory.
+// What every event starts with. It leaves room for the rest but the args, and `more_room` for further text.
+// NULL when out of memory.
 TC_INLINE uint8_t *print_head_inline(tc_json_writer *writer, char phase, tc_text name, tc_text category,
-                                     tc_json_ids ids, int64_t ts_ns, size_t more_text) {
+                                     tc_json_ids ids, int64_t ts_ns, size_t more_room) {
   uint8_t *at =
-      tc_buf_reserve(writer->out, (name.str.size + category.str.size + more_text) * TC_JSON_MAX_EXPANSION + EVENT_ROOM);
+      tc_buf_reserve(writer->out, tc_json_room(name.str) + tc_json_room(category.str) + more_room + EVENT_ROOM);
   if (!at) return NULL;
   at = TC_PRINT(print_separator(writer, at), "{\"ph\":\"");
   if (TC_LIKELY(phase >= '(' && phase != '\\')) {
@@ -146,8 +146,8 @@ TC_INLINE spelling spell(const tc_json_writer *writer, const tc_slice *slice, ed
 TC_INLINE bool put_event(tc_json_writer *writer, const spelling *spelt, const tc_slice *slice, const tc_moment *moment,
                          const tc_moment *end) {
   tc_str scope = slice->cookie.scope;
-  uint8_t *at =
-      print_head_inline(writer, spelt->phase, slice->name, slice->category, spelt->ids, moment->ts_ns, scope.size);
+  uint8_t *at = print_head_inline(writer, spelt->phase, slice->name, slice->category, spelt->ids, moment->ts_ns,
+                                  tc_json_room(scope));
   if (!at) return false;
   if (end) at = tc_print_microseconds(TC_PRINT(at, ",\"dur\":"), tc_wrapping_sub(end->ts_ns, moment->ts_ns));
   if (moment->has_thread_ns) {

@@ -24,7 +24,7 @@ uint8_t *tc_line_print_special(tc_line *line, uint8_t *at, tc_str text) {
 }
 
 void tc_line_put(tc_line *line, tc_str text) {
-  uint8_t *at = tc_buf_reserve(line->out, text.size * (line->is_json ? TC_JSON_MAX_EXPANSION : 1));
+  uint8_t *at = tc_buf_reserve(line->out, line->is_json ? tc_json_room(text) : text.size);
   if (at) tc_buf_commit(line->out, tc_line_print(line, at, text));
 }
 
