@@ -312,7 +312,7 @@ test('JSON holds the lines, a clock sync and a process dump, whatever bytes they
 
 test('a systrace of track events is a header, and says what it left out', async () => {
   const packet = {trusted_packet_sequence_id: 1, timestamp: 1, track_event: {type: 'TYPE_INSTANT'}};
-  const {lines, report} = await toSystrace([packet, packet], {counters: {not_systrace: 2}});
+  const {lines, report} = await toSystrace([packet, packet], {counters: {no_kernel_events: 1, not_systrace: 2}});
   assert.deepEqual(lines, []);
   assert.match(report.warnings.join('\n'), /no kernel events/);
 });

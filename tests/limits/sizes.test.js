@@ -42,6 +42,8 @@ function paddedPacket(size) {
   return [Buffer.concat([Buffer.from([0x0a]), varint(size), varint(2000 * 8 + 2), varint(padding)]), padding];
 }
 
+const WITH_PADDING = {names: ['first', 'last'], stderr: 'Warning: Not converted: 1 field 2000\n'};
+
 function namesIn(input) {
   const {status, stdout, stderr} = runCapped('json', input, {wantsOutput: true});
   assert.equal(status, 0, stderr);
@@ -53,7 +55,7 @@ test('a packet may have 128 MiB, and a bigger one ends the good part', () => {
     const [head, padding] = paddedPacket(size);
     return Buffer.concat([zlib.gzipSync(Buffer.concat([FIRST, head])), zeros(padding), zlib.gzipSync(LAST)]);
   };
-  assert.deepEqual(namesIn(around(128 * MIB)), {names: ['first', 'last'], stderr: ''});
+  assert.deepEqual(namesIn(around(128 * MIB)), WITH_PADDING);
   const {names, stderr} = namesIn(around(128 * MIB + 1));
   assert.deepEqual(names, ['first']);
   assert.match(stderr, /claims 134217729 bytes, past the limit of 128 MiB/);
@@ -72,7 +74,7 @@ test('a compressed packet may inflate to 128 MiB', () => {
     Buffer.concat([LAST, paddedPacket(size - LAST.length - 5)[0]]).copy(bytes);
     return Buffer.concat([FIRST, trace({compressed_packets: zlib.deflateSync(bytes, {level: 1})})]);
   };
-  assert.deepEqual(namesIn(inflatingTo(128 * MIB)), {names: ['first', 'last'], stderr: ''});
+  assert.deepEqual(namesIn(inflatingTo(128 * MIB)), WITH_PADDING);
   assertRefused(runCapped('json', inflatingTo(128 * MIB + 1)), /inflates to more than the limit of 128 MiB/);
 });
 
