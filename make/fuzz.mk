@@ -1,5 +1,4 @@
 # One libFuzzer program for all targets. The libraries are not ours to fuzz, so they only get their accesses checked.
-FUZZ_CC ?= clang
 FUZZ_FLAGS := $(SANITIZERS) -gline-tables-only -fsanitize=fuzzer-no-link
 build/fuzz/cache/%.o: private FUZZ_FLAGS := -O1 -fsanitize=address
 # Tracing the comparisons made in loading a schema would take a third of each run.
@@ -9,7 +8,7 @@ $(eval $(call engine_variant,fuzz,o))
 
 FUZZ_SOURCES := $(wildcard tests/fuzz/*.c) tests/native/host.c tests/engine/stream.c build/generated/modes_native.c
 build/fuzz/fuzzer: $(sort $(FUZZ_SOURCES:%.c=build/fuzz/%.o) $(call objects_of,fuzz) $(call engine_objects_of,fuzz)) \
-  $(SQLITE_NATIVE)
+  $(SQLITE_SANITIZED)
 	@$(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer $^ $(NATIVE_LIBS) -o $@
 
 FUZZ_SECONDS ?= 600

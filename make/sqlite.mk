@@ -21,9 +21,13 @@ $(SQLITE)/sqlite3.c: | $(SQLITE_TREE)/.complete
 SQLITE_OBJECT = $(SQLITE)/$(1)-$(firstword $(shell echo '$(SQLITE_FLAGS) $(2)' | cksum)).o
 SQLITE_WASM := $(call SQLITE_OBJECT,wasm,$(EMCC))
 SQLITE_NATIVE := $(call SQLITE_OBJECT,native,$(NATIVE_CC))
+SQLITE_SANITIZED := $(call SQLITE_OBJECT,sanitized,$(FUZZ_CC) $(SANITIZERS))
 $(SQLITE_WASM): | $(SQLITE)/sqlite3.c $(EMCC_READY)
 	@echo "wasm sqlite3.c"
 	@$(EMCC) -O2 $(SQLITE_FLAGS) -c $(SQLITE)/sqlite3.c -o $@.$$$$ && mv $@.$$$$ $@
 $(SQLITE_NATIVE): | $(SQLITE)/sqlite3.c
 	@echo "native sqlite3.c"
 	@$(NATIVE_CC) -O1 -fPIC $(filter-out -DHAVE_MALLOC%,$(SQLITE_FLAGS)) -c $(SQLITE)/sqlite3.c -o $@.$$$$ && mv $@.$$$$ $@
+$(SQLITE_SANITIZED): | $(SQLITE)/sqlite3.c
+	@echo "sanitized sqlite3.c"
+	@$(FUZZ_CC) $(SANITIZERS) -gline-tables-only $(filter-out -DHAVE_MALLOC%,$(SQLITE_FLAGS)) -c $(SQLITE)/sqlite3.c -o $@.$$$$ && mv $@.$$$$ $@

@@ -1,6 +1,7 @@
 # Programs: those on PATH where they will do, else pinned downloads in the cache.
 
 NATIVE_CC ?= $(CC)
+FUZZ_CC ?= clang
 
 ifeq ($(shell emcc --version 2>/dev/null | sed -n '1s/.* \([0-9][0-9]*\)\.[0-9][0-9]*\.[0-9].*/\1/p' | grep -v '^[0-3]$$'),)
 EMCC := PATH="$(CACHE)/emscripten-4.0.9/bin:$$PATH" EM_CACHE="$(CACHE)/emscripten-cache" \
