@@ -24,6 +24,10 @@ TC_MUST_CHECK bool tc_vec_grow(tc_ctx *ctx, void *items, uint32_t *capacity, uin
   tc_vec_pushed(TC_VEC_RESERVE(ctx, vec, (uint64_t)(vec)->count + 1) && \
                 ((vec)->items[(vec)->count] = (__VA_ARGS__), ++(vec)->count))
 
+// Loops with `item` pointing to each in turn. An empty array may be null, to which C allows no offset, not even 0.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `type` is a type
+#define TC_VEC_EACH(type, item, vec) for (type *item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
+
 #define TC_VEC_LAST(vec) ((vec)->items[(vec)->count - 1])
 
 #define TC_VEC_FREE(ctx, vec) (tc_free(ctx, (vec)->items), (void)memset(vec, 0, sizeof *(vec)))

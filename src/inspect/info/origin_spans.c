@@ -75,7 +75,7 @@ static void list_origins(const tc_origins *origins, cJSON *info) {
   for (uint32_t machine = 0; machine < origins->machines.count; machine++) {
     const char *label = tc_machine_label(&origins->machines.items[machine]);
     int64_t earliest_ns = INT64_MAX, latest_ns = INT64_MIN;
-    for (const tc_origin *origin = origins->all.items; origin < origins->all.items + origins->all.count; origin++) {
+    TC_VEC_EACH(const tc_origin, origin, &origins->all) {
       if (!origin->has_events || origin->machine != machine) continue;
       int64_t first_ns = tc_wrapping_add(origin->first_ns, origin->shift_ns);
       int64_t last_ns = tc_wrapping_add(origin->last_ns, origin->shift_ns);

@@ -52,7 +52,7 @@ static void put_address(symbol_writer *self, uint64_t rel_pc, tc_lines lines) {
   tc_buf *out = &self->env->output;
   tc_nested address = tc_put_open(out, PB_ModuleSymbols_address_symbols);
   tc_put_varint_field(out, PB_AddressSymbols_address, rel_pc);
-  for (const tc_line *line = lines.items; line < lines.items + lines.count; line++) {
+  TC_VEC_EACH(const tc_line, line, &lines) {
     tc_nested message = tc_put_open(out, PB_AddressSymbols_lines);
     put_string(self, PB_Line_function_name, line->name);
     put_string(self, PB_Line_source_file_name, line->file);

@@ -29,15 +29,14 @@ tc_kernel_writers *tc_kernel_writers_create(tc_trace *trace, tc_packet_writer *h
 static void put_process_tree(const tc_trace *trace, tc_buf *out, uint32_t machine) {
   const tc_identities *ids = &trace->identities;
   tc_nested tree = tc_put_open(out, PB_TracePacket_process_tree);
-  for (const tc_process *process = ids->processes.items; process < ids->processes.items + ids->processes.count;
-       process++) {
+  TC_VEC_EACH(const tc_process, process, &ids->processes) {
     if (process->machine != machine || !process->name) continue;
     tc_nested item = tc_put_open(out, PB_ProcessTree_processes);
     tc_put_varint_field(out, PB_ProcessTree_Process_pid, (uint32_t)process->pid);
     tc_put_bytes_field(out, PB_ProcessTree_Process_cmdline, tc_trace_string(trace, process->name));
     tc_put_close(out, item);
   }
-  for (const tc_thread *thread = ids->threads.items; thread < ids->threads.items + ids->threads.count; thread++) {
+  TC_VEC_EACH(const tc_thread, thread, &ids->threads) {
     if (thread->machine != machine || thread->process == TC_NONE) continue;
     tc_nested item = tc_put_open(out, PB_ProcessTree_threads);
     tc_put_varint_field(out, PB_ProcessTree_Thread_tid, (uint32_t)thread->tid);

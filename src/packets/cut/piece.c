@@ -252,8 +252,8 @@ static bool selects_name(const tc_piece *piece, tc_str name) {
 static void write_scheduling_state(tc_piece *piece) {
   const tc_scheduler *scheduler = &piece->divider->scheduler;
   uint64_t *last_states = tc_alloc(scheduler->ctx, TC_MAX_CPUS, sizeof *last_states);
-  for (const tc_task *task = scheduler->all.items; last_states && task < scheduler->all.items + scheduler->all.count;
-       task++) {
+  if (!last_states) return;
+  TC_VEC_EACH(const tc_task, task, &scheduler->all) {
     uint64_t state;
     const tc_task *running = tc_scheduler_running(scheduler, task->cpu);
     if (!running || running == task || !tc_task_is_waiting(task, &state)) continue;
@@ -263,7 +263,7 @@ static void write_scheduling_state(tc_piece *piece) {
     write_switch(piece, task->cpu, piece->start_ns, last_states[task->cpu], task->tid, task->prio);
     last_states[task->cpu] = state;
   }
-  for (uint32_t cpu = 0; last_states && cpu < TC_MAX_CPUS; cpu++) {
+  for (uint32_t cpu = 0; cpu < TC_MAX_CPUS; cpu++) {
     const tc_task *running = tc_scheduler_running(scheduler, cpu);
     if (!running) continue;
     write_switch(piece, cpu, piece->start_ns, last_states[cpu], running->tid, scheduler->cpus[cpu].prio);

@@ -69,7 +69,7 @@ static const char *made_up_name(tc_origins *origins, const tc_origin *origin, bo
 
 static bool has_many_sources(const tc_origins *origins) {
   const tc_origin *first = NULL;
-  for (const tc_origin *origin = origins->all.items; origin < origins->all.items + origins->all.count; origin++) {
+  TC_VEC_EACH(const tc_origin, origin, &origins->all) {
     if (!origin->has_events) continue;
     if (first && first->source != origin->source) return true;
     first = origin;

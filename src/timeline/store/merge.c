@@ -94,7 +94,7 @@ static tc_spilled_run *unread_part(const tc_store *store, const tc_open_run *ope
 static bool tidy_open_runs(tc_store *store, uint64_t *earliest) {
   tc_merge *merge = &store->merge;
   uint32_t kept = 0;
-  for (tc_open_run *open = merge->open.items; open && open < merge->open.items + merge->open.count; open++) {
+  TC_VEC_EACH(tc_open_run, open, &merge->open) {
     const tc_spilled_run *run = unread_part(store, open);
     bool is_low = run && (size_t)(open->rest.end - open->rest.at) <= run->window.size / 8;
     if (is_low && !refill(store, open, (size_t)(open->rest.at - run->window.data))) return false;

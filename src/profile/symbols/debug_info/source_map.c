@@ -34,6 +34,7 @@ static tc_source_place *first_from(const tc_source_map *map, uint64_t address) {
 }
 
 tc_source_places tc_source_map_between(const tc_source_map *map, uint64_t start, uint64_t end) {
+  if (!map->places.count) return (tc_source_places){0};
   tc_source_place *first = first_from(map, start);
   bool is_empty = first == map->places.items + map->places.count || first->address >= end;
   return (tc_source_places){first, is_empty ? first : first_from(map, end)};
