@@ -10,7 +10,9 @@ await page.route('**/catapult_trace_viewer.html', (route) =>
   route.fulfill({
     contentType: 'text/html',
     body: `<x-profiling-view></x-profiling-view><script>
-      document.querySelector('x-profiling-view').setActiveTrace = (name, json) => (parent.given = json);
+      const viewer = document.querySelector('x-profiling-view');
+      viewer.timelineView = {builtPromise: Promise.resolve(), model: {}};
+      viewer.setActiveTrace = (name, json) => (parent.given = json);
     </script>`,
   }),
 );

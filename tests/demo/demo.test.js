@@ -1,15 +1,12 @@
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
-import path from 'node:path';
 import {test} from 'node:test';
 import {convertProfiles} from 'traceconv-wasm';
 import {trace} from '../support/encode.js';
-import {needing} from '../support/optional.js';
 import {runWasm, tempFile} from '../support/run.js';
 import {SAMPLE} from '../support/traces.js';
-import {openDemo, SITE} from './site.js';
+import {openDemo} from './site.js';
 
-const {page, requests, button, idle, click, message, open, download, drop} = await openDemo();
+const {page, button, idle, click, message, open, download, drop, flameNames} = await openDemo();
 
 async function assertDownloads(name, options) {
   const {bytes, name: fileName} = await download(() => button(name).click());
@@ -17,35 +14,16 @@ async function assertDownloads(name, options) {
   return fileName;
 }
 
-const flameLabels = async (text) => {
-  await page.locator('.d3-flame-graph-label', {hasText: text}).first().waitFor({state: 'attached'});
-  return page.locator('.d3-flame-graph-label').allTextContents();
-};
-
 test('the sample gets a summary and charts, and downloads as JSON and systrace', async () => {
   await open();
   assert.match(await page.innerText('#facts'), /Format\s+Perfetto\s+Size\s+[\d.]+ kB\s+Duration\s+1\.\d+ s/);
   assert.match(await page.innerText('#device'), /SAMPLE/);
-  assert.match(await page.getAttribute('#sizes canvas', 'aria-label'), /^ftrace_events: [\d.]+ kB; /);
-  assert.match(await page.getAttribute('#kinds canvas', 'aria-label'), /sched_switch: \d+/);
+  assert.match(await page.getAttribute('#sizes canvas', 'aria-label'), /^Kernel events: [\d.]+ kB; /);
+  assert.match(await page.getAttribute('#kinds canvas', 'aria-label'), /Thread switches: \d+/);
   assert.equal(await assertDownloads('Download as JSON', {mode: 'json'}), 'gallery.json');
   assert.equal(await assertDownloads('Download as systrace', {mode: 'systrace'}), 'gallery.systrace');
   await page.getByLabel('Portable JSON').check();
   await assertDownloads('Download as JSON', {mode: 'json', flavor: 'portable'});
-});
-
-const hasViewer = fs.existsSync(path.join(SITE, 'legacy'));
-
-test('the legacy viewer opens with the trace in it', needing(hasViewer, 'the viewer'), async () => {
-  await open();
-  await click('Open in legacy viewer');
-  const frame = await (await page.$('#viewer iframe')).contentFrame();
-  const names = await frame.waitForFunction(() =>
-    window.profilingView.timelineView.model?.getAllThreads().map(({name}) => name),
-  );
-  assert.ok((await names.jsonValue()).includes('RenderThread'));
-  await click('Close the viewer');
-  await page.locator('iframe').waitFor({state: 'detached'});
 });
 
 test('a drag over the chart cuts the download, and a click takes the cut away', async () => {
@@ -99,41 +77,28 @@ test('each profile downloads, and shows as a flame graph that the keyboard can z
     ['CPU samples', 'perf', 'decode_mcu'],
   ]) {
     const {files} = await convertProfiles(SAMPLE, {kind});
-    const expected = {name: files[0].name, bytes: Buffer.from(await files[0].blob.arrayBuffer())};
-    assert.deepEqual(await download(() => button(`Download pprof, ${label}`).click()), expected);
+    const {name, bytes} = await download(() => button(`Download pprof, ${label}`).click());
+    assert.deepEqual(bytes, Buffer.from(await files[0].blob.arrayBuffer()));
+    assert.match(name, new RegExp(`^gallery\\.${kind}\\.com\\.example\\.gallery_4200.*\\.pb$`));
     await click(`Flame graph, ${label}`);
-    assert.ok((await flameLabels(frame)).includes(frame));
+    assert.ok((await flameNames(frame)).includes(frame));
   }
   await page.keyboard.press('ArrowDown');
   await page.keyboard.press('ArrowRight');
-  assert.equal(await page.innerText('#flame-details'), '__libc_init: 34, 25.4%');
+  assert.equal(await page.innerText('#flame-details'), '__libc_init: 34 samples, 25.4%');
 });
 
-test('a dropped map renames classes, until it is removed', async () => {
+test('the ready-made queries give rows, and the engine outlives an error and a cancel', async () => {
   await open();
-  await drop('#symbols', 'mapping.txt', 'com.example.gallery.Thumbnail -> com.example.gallery.Photo:\r\n');
-  assert.equal(await page.innerText('#symbol-names'), 'mapping.txt (map)');
-  await click('Flame graph, Java heap');
-  assert.ok((await flameLabels('LruCache')).includes('com.example.gallery.Thumbnail'));
-  await click('Remove them');
-  await click('Flame graph, Java heap');
-  assert.ok((await flameLabels('LruCache')).includes('com.example.gallery.Photo'));
-});
-
-test('the engine loads with the first query, and outlives an error and a cancel', async () => {
-  await open();
-  const usedEngine = () => requests.some((url) => url.includes('engine'));
-  assert.equal(usedEngine(), false);
   for (const [name, pattern] of [
     ['Time by slice name', /DecodeJpeg/],
-    ['Longest slices', /bindApplication\texample\.gallery/],
-    ['CPU time by thread', /RenderThread\tcom\.example\.gallery/],
+    ['Longest slices', /bindApplication\t.*\texample\.gallery/],
+    ['CPU time by thread', /RenderThread\t.*\tcom\.example\.gallery/],
     ['Counters', /Bitmap cache/],
   ]) {
     await click(name);
     assert.match(await page.innerText('#rows'), pattern);
   }
-  assert.equal(usedEngine(), true);
 
   const submit = async (sql) => {
     await page.fill('#sql', sql);
@@ -144,6 +109,7 @@ test('the engine loads with the first query, and outlives an error and a cancel'
   assert.match(await message(), /no such table: nowhere/i);
   await submit('WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n');
   await click('Cancel');
+  assert.match(await message(), /views that you made are gone/);
   await page.fill('#sql', 'SELECT id FROM ftrace_event LIMIT 600');
   await click('Run query');
   assert.equal(await page.innerText('#row-count'), '600 rows; the first 500 are shown');
@@ -151,10 +117,11 @@ test('the engine loads with the first query, and outlives an error and a cancel'
 
 test('a file that is not a trace gets plain words, and a damaged one a warning', async () => {
   await open(tempFile('Dear diary,', 'diary.txt'));
-  assert.match(await message(), /^The file is not a trace[^]*This page reads Perfetto traces/);
+  assert.match(await message(), /^Cannot open diary\.txt: the file is not a trace[^]*This page reads Perfetto traces/);
   assert.doesNotMatch(await message(), /ERR:/);
   assert.equal(await page.isVisible('#trace'), false);
-  await drop('header', 'short.pftrace', Buffer.concat([SAMPLE, SAMPLE.subarray(0, 9)]));
+  await drop('header', tempFile(Buffer.concat([SAMPLE, SAMPLE.subarray(0, 9)]), 'short.pftrace'));
+  await idle();
   assert.equal(await page.innerText('#trace-name'), 'short.pftrace');
   assert.match(await page.innerText('#trace-warnings'), new RegExp(`byte ${SAMPLE.length}`));
   assert.equal(await page.isVisible('#message'), false);
@@ -180,7 +147,7 @@ test('names that hold HTML are shown as text', async () => {
   ];
   await open(tempFile(trace(named.map((packet) => ({trusted_packet_sequence_id: 1, ...packet}))), `${html}.pftrace`));
   await click('Flame graph');
-  await flameLabels(html);
+  await flameNames(html);
   await click('Longest slices');
   await download(() => button('Download as JSON').click());
   for (const id of ['trace-name', 'device', 'process', 'category', 'profile-list', 'flame-graph', 'rows', 'message']) {

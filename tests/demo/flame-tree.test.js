@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
-import {flameTree} from '../../web-demo/src/flame-tree.js';
+import {flameTree, topFunctions, valueUnder} from '../../web-demo/src/flame-tree.js';
 
 const profileOf = (...sample) => ({
   stringTable: {strings: ['', 'main', 'inlined', '/lib/libc.so']},
@@ -13,8 +13,9 @@ const profileOf = (...sample) => ({
   sample,
 });
 
+const frame = (name, value, ...children) => ({name, value, children});
+
 test('stacks merge from the root, with inlined and unnamed frames', () => {
-  const frame = (name, value, ...children) => ({name, value, children});
   const profile = profileOf(
     {locationId: [2, 1], value: [9, 5n]},
     {locationId: [1], value: [9, 2]},
@@ -27,8 +28,20 @@ test('stacks merge from the root, with inlined and unnamed frames', () => {
 });
 
 test('a very deep stack ends in a frame that says so', () => {
-  let frame = flameTree(profileOf({locationId: Array(100_000).fill(2), value: [1]}), 0);
+  let last = flameTree(profileOf({locationId: Array(100_000).fill(2), value: [1]}), 0);
   let depth = 0;
-  for (; frame.children.length; depth++) frame = frame.children[0];
-  assert.deepEqual([depth, frame.name, frame.value], [201, '[deeper frames]', 1]);
+  for (; last.children.length; depth++) last = last.children[0];
+  assert.deepEqual([depth, last.name, last.value], [201, '[deeper frames]', 1]);
+});
+
+test('a recursion counts once, in the top functions and in a search', () => {
+  const tree = frame('all', 10, frame('a', 7, frame('b', 6, frame('a', 5))), frame('b', 3));
+  assert.deepEqual(topFunctions(tree), [
+    {name: 'a', self: 6, total: 7},
+    {name: 'b', self: 4, total: 9},
+  ]);
+  assert.deepEqual(
+    ['a', 'b', 'all'].map((sought) => valueUnder(tree, (name) => name === sought)),
+    [7, 9, 0],
+  );
 });

@@ -44,14 +44,13 @@ test('the chosen span downloads as protobuf, and goes to the UI at the given add
   assert.match(await page.innerText('#ui-privacy'), /stays in your browser/);
   await page.fill('#from', '500');
   await page.fill('#to', '900');
+  const name = 'gallery.500-900ms.pftrace';
   const {output} = await runWasm(SAMPLE, {mode: 'pftrace', from: '500000000ns', to: '900000000ns'});
-  assert.deepEqual(await download(() => button('Download .pftrace').click()), {name: 'gallery.pftrace', bytes: output});
+  assert.deepEqual(await download(() => button('Download .pftrace').click()), {name, bytes: output});
   const tab = await openWith(ui.origin);
   await idle();
-  assert.match(await message(), /^Handed to the Perfetto UI: gallery\.pftrace/);
-  assert.deepEqual(await receivedBy(tab), [
-    {title: 'gallery.pftrace', fileName: 'gallery.pftrace', buffer: [...output]},
-  ]);
+  assert.match(await message(), /^Handed to the Perfetto UI: gallery\.500-900ms\.pftrace/);
+  assert.deepEqual(await receivedBy(tab), [{title: name, fileName: name, buffer: [...output]}]);
   await tab.close();
 });
 

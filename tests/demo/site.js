@@ -23,6 +23,7 @@ export async function openDemo({routes, otherOrigins = []} = {}) {
   });
   afterEach(() => assert.deepEqual(problems.splice(0), [], 'no exception, and nothing is sent anywhere'));
 
+  const devtools = await page.context().newCDPSession(page);
   const button = (name) => page.getByRole('button', {name});
   const idle = () => page.locator('#task').waitFor({state: 'hidden'});
   async function click(name) {
@@ -31,10 +32,18 @@ export async function openDemo({routes, otherOrigins = []} = {}) {
   }
   return {
     page,
+    devtools,
     requests,
     button,
     idle,
     click,
+    surveyed: () => page.locator('#cut[aria-busy=false]').waitFor({state: 'attached'}),
+    /** The names in the flame graph, once one has `text`. */
+    async flameNames(text) {
+      const labels = page.locator('.d3-flame-graph-label');
+      await labels.filter({hasText: text}).first().waitFor({state: 'attached'});
+      return (await labels.allTextContents()).map((label) => label.replace(/ \([^(]*\)$/, ''));
+    },
     message: () => page.locator('#message').innerText(),
     /** Starts afresh, with that file or else the sample. */
     async open(file) {
@@ -50,17 +59,15 @@ export async function openDemo({routes, otherOrigins = []} = {}) {
       await idle();
       return {name: download.suggestedFilename(), bytes: fs.readFileSync(await download.path())};
     },
-    async drop(selector, name, bytes) {
-      const dataTransfer = await page.evaluateHandle(
-        ([name, base64]) => {
-          const transfer = new DataTransfer();
-          transfer.items.add(new File([Uint8Array.fromBase64(base64)], name));
-          return transfer;
-        },
-        [name, Buffer.from(bytes).toString('base64')],
-      );
-      await page.dispatchEvent(selector, 'drop', {dataTransfer});
-      await idle();
+    /** As from a file manager: the browser itself makes the events, and would leave the page if nothing took the files. */
+    async drop(selector, ...files) {
+      await page.locator(selector).scrollIntoViewIfNeeded();
+      const {x, y} = await page.locator(selector).boundingBox();
+      const drag = {x: x + 8, y: y + 8, data: {items: [], files, dragOperationsMask: 1}};
+      for (const type of ['dragEnter', 'dragOver']) await devtools.send('Input.dispatchDragEvent', {type, ...drag});
+      await page.locator('.over').waitFor();
+      await devtools.send('Input.dispatchDragEvent', {type: 'drop', ...drag});
+      await page.locator('.over').waitFor({state: 'detached'});
     },
   };
 }

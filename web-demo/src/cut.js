@@ -1,4 +1,5 @@
 // The part of the trace to convert. The form holds it; a drag over the chart only fills in the form.
+import {TraceconvError} from 'traceconv-wasm';
 import {drawActivity} from './charts.js';
 import {byId} from './dom.js';
 
@@ -12,19 +13,26 @@ const box = byId('activity');
 /** @type {import('chart.js').Chart | undefined} */
 let chart;
 
+let onLayout = () => {};
+
+/** @param {() => void} listener Called when the chart has a new size. */
+export const afterLayout = (listener) => (onLayout = listener);
+
 /** @param {HTMLInputElement} input */
 const nsOf = (input) => (input.value === '' ? undefined : Math.round(input.valueAsNumber * 1e6));
 
 /** @param {number} pixel */
 const withinChart = (pixel) => Math.min(Math.max(pixel, chart?.chartArea.left ?? 0), chart?.chartArea.right ?? 0);
 
+/** Counted from the left of the chart's box. @param {number} ns */
+export const pixelAt = (ns) => withinChart(chart?.scales.x.getPixelForValue(Math.min(ns, chart.scales.x.max)) ?? 0);
+
 function showSelection() {
   const [start = 0, end = Infinity] = [from, to].map(nsOf);
   to.setCustomValidity(end > start ? '' : 'The end must come after the start.');
   byId('selection').hidden = (!from.value && !to.value) || end <= start;
   if (!chart) return;
-  const {x} = chart.scales;
-  const [left, right] = [start, Math.min(end, x.max)].map((ns) => withinChart(x.getPixelForValue(ns)));
+  const [left, right] = [start, end].map(pixelAt);
   const {top, height} = chart.chartArea;
   Object.assign(byId('selection').style, {
     left: `${left}px`,
@@ -32,6 +40,13 @@ function showSelection() {
     top: `${top}px`,
     height: `${height}px`,
   });
+}
+
+/** Widens the span to whole milliseconds. @param {number} startNs @param {number} endNs */
+export function selectSpan(startNs, endNs) {
+  from.value = String(Math.max(Math.floor(startNs / 1e6), 0));
+  to.value = String(Math.ceil(endNs / 1e6));
+  showSelection();
 }
 
 /** Only as many digits as a pixel can tell. @param {number} pixel */
@@ -84,13 +99,42 @@ export function showCut(info) {
   drawActivity(box, info, (laidOut) => {
     chart = laidOut;
     showSelection();
+    onLayout();
   });
 }
 
-/** As options of `convert`; or nothing, once the user has been shown what is wrong. */
+/** Stops offering these, but for one that the user has chosen already. @param {number[]} pids */
+export function withdrawProcesses(pids) {
+  const values = new Set(pids.map(String));
+  for (const option of [...byId('process').options]) if (values.has(option.value) && !option.selected) option.remove();
+}
+
+/** The cut that the form holds; or nothing, once the user has been shown what is wrong. */
 export function chosenCut() {
   if (!byId('cut').reportValidity()) return undefined;
   const [start, end] = [from, to].map(nsOf).map((ns) => (ns === undefined ? undefined : `${ns}ns`));
-  const pid = byId('process').value;
-  return {from: start, to: end, pid: pid ? Number(pid) : undefined, category: byId('category').value || undefined};
+  const [process, category] = [byId('process'), byId('category')];
+  const span = start || end ? [`${from.value || 0}-${to.value ? `${to.value}ms` : 'end'}`] : [];
+  /** @type {string[]} */
+  const filters = [process, category].filter(({value}) => value).map((select) => select.selectedOptions[0].text);
+  return {
+    /** For `convert`. */
+    options: {
+      from: start,
+      to: end,
+      pid: process.value ? Number(process.value) : undefined,
+      category: category.value || undefined,
+    },
+    /** For a file's name, so that two parts of a trace are not taken for each other. */
+    nameParts: [...span, ...filters],
+    /** For the end of a message. A report names only the span. */
+    only: filters.length ? `, with only ${filters.join(' and ')}` : '',
+    /** The package's message for an empty cut speaks only of time. @param {unknown} error @returns {never} */
+    explainError(error) {
+      const isEmpty = error instanceof TraceconvError && error.message.startsWith('the cut selects no event');
+      if (!isEmpty || !filters.length) throw error;
+      const where = span.length ? ' in that span' : '';
+      throw new Error(`there is no event of ${filters.join(' and ')}${where} for this format`, {cause: error});
+    },
+  };
 }

@@ -2,13 +2,14 @@ import {convert} from 'traceconv-wasm';
 import {chosenCut} from './cut.js';
 import {byId, download} from './dom.js';
 import {formatBytes} from './format.js';
+import {remarksOf} from './message.js';
+import {symbolOptions} from './symbol-files.js';
 import {runTask} from './tasks.js';
+import {outputName} from './trace.js';
 
-/** @param {File} trace @param {string} format */
-export const outputName = (trace, format) =>
-  `${trace.name.replace(/(?<=.)(\.[a-z-]+)?(\.(gz|zip|zst))?$/i, '')}.${format}`;
+/** @import {Trace} from './trace.js' */
 
-/** Gives the report, with the output as `blob`. @param {File} trace @param {import('traceconv-wasm').ConvertOptions} options */
+/** Gives the report, with the output as `blob`. @param {Trace} trace @param {import('traceconv-wasm').ConvertOptions} options */
 export async function convertToBlob(trace, options) {
   const {stream, report} = convert(trace, options);
   // As Blobs, the parts are kept outside the tab's memory.
@@ -29,22 +30,29 @@ export async function convertToBlob(trace, options) {
   return {...(await report), blob};
 }
 
-/** @param {File} trace @param {'json' | 'systrace' | 'pftrace'} format */
+/** @param {Trace} trace @param {'json' | 'systrace' | 'pftrace' | 'firefox'} format */
 function downloadAs(trace, format) {
   const cut = chosenCut();
   if (!cut) return;
   const flavor = format === 'json' && byId('portable').checked ? 'portable' : undefined;
-  const name = outputName(trace, format);
+  const name = outputName(
+    trace,
+    [...cut.nameParts, ...(flavor ? [flavor] : [])],
+    format === 'firefox' ? 'firefox.json' : format,
+  );
   runTask(`Converting to ${name}`, trace, async (controls) => {
-    const {blob, notes, warnings} = await convertToBlob(trace, {format, flavor, ...cut, ...controls});
-    download(blob, name);
-    return {text: `Downloaded: ${name}, ${formatBytes(blob.size)}`, notes, warnings};
+    const symbols = format === 'firefox' && symbolOptions();
+    const options = /** @type {const} */ ({format, flavor, ...symbols, ...cut.options, ...controls});
+    const report = await convertToBlob(trace, options).catch(cut.explainError);
+    download(report.blob, name);
+    return {text: `Downloaded: ${name}, ${formatBytes(report.blob.size)}${cut.only}`, ...remarksOf(report)};
   });
 }
 
-/** @param {File} trace */
+/** @param {Trace} trace */
 export function offerDownloads(trace) {
-  byId('download-json').onclick = () => downloadAs(trace, 'json');
-  byId('download-systrace').onclick = () => downloadAs(trace, 'systrace');
-  byId('download-pftrace').onclick = () => downloadAs(trace, 'pftrace');
+  byId('portable').checked = false;
+  for (const format of /** @type {const} */ (['json', 'systrace', 'pftrace', 'firefox'])) {
+    byId(`download-${format}`).onclick = () => downloadAs(trace, format);
+  }
 }

@@ -1,15 +1,17 @@
 // @ts-expect-error The library has no types.
 import flamegraph from 'd3-flame-graph';
 import {select} from 'd3-selection';
-import {Profile} from 'pprof-format';
 import {byId} from './dom.js';
-import {flameTree} from './flame-tree.js';
-import {formatBytes, formatCount, formatShare} from './format.js';
+import {formatShare} from './format.js';
 
 /** @typedef {{data: import('./flame-tree.js').Frame, parent?: Node, children?: Node[]}} Node */
 
 const box = byId('flame-graph');
+const SOUGHT_COLOR = '#b79cff';
 const HINT = 'Click a frame to zoom in, or move with the arrow keys.';
+
+let fitWidth = () => {};
+new ResizeObserver(() => requestAnimationFrame(() => fitWidth())).observe(box);
 
 /** @param {Node} node @param {number} step */
 const sibling = (node, step) => node.parent?.children?.[node.parent.children.indexOf(node) + step];
@@ -28,8 +30,12 @@ function colorOf({data: {name}}) {
   return `hsl(${12 + (hash % 38)} 88% ${68 + (hash % 11)}%)`;
 }
 
-/** @param {import('./flame-tree.js').Frame} tree @param {(value: number) => string} format */
-function draw(tree, format) {
+/**
+ * Returns a function that colours the frames again, for when `isSought` has changed.
+ * @param {import('./flame-tree.js').Frame} tree @param {(value: number) => string} format @param {(name: string) => boolean} isSought
+ * @returns {() => void}
+ */
+export function drawFlameGraph(tree, format, isSought) {
   /** @param {Node} node */
   const labelOf = ({data: {name, value}}) => `${name}: ${format(value)}, ${formatShare(value, tree.value)}`;
   /** @type {Node | undefined} */
@@ -44,7 +50,8 @@ function draw(tree, format) {
     .transitionDuration(0)
     .resetHeightOnZoom(true)
     .sort((/** @type {Node} */ a, /** @type {Node} */ b) => b.data.value - a.data.value)
-    .setColorMapper(colorOf)
+    .setColorMapper((/** @type {Node} */ node) => (isSought(node.data.name) ? SOUGHT_COLOR : colorOf(node)))
+    .getName((/** @type {Node} */ {data: {name, value}}) => `${name} (${format(value)})`)
     .setLabelHandler(labelOf)
     .setDetailsHandler(describe)
     .onClick((/** @type {Node} */ node) => {
@@ -52,7 +59,12 @@ function draw(tree, format) {
       describe(null);
     });
   box.replaceChildren();
-  if (!tree.value) return describe('Nothing by this measure.');
+  box.onkeydown = null;
+  fitWidth = () => {};
+  if (!tree.value) {
+    describe('Nothing by this measure.');
+    return () => {};
+  }
   const selection = select(box).datum(tree).call(chart);
   describe(null);
   box.onkeydown = (/** @type {KeyboardEvent} */ event) => {
@@ -62,31 +74,10 @@ function draw(tree, format) {
     const next = MOVES[event.key](zoomed ?? /** @type {any} */ (selection.datum()));
     if (next) chart.zoomTo(next);
   };
-}
-
-let redraw = () => {};
-let drawnWidth = 0;
-new ResizeObserver(() => box.clientWidth && box.clientWidth !== drawnWidth && requestAnimationFrame(redraw)).observe(
-  box,
-);
-
-/** @param {string} title @param {Blob} pprof */
-export async function showFlameGraph(title, pprof) {
-  const profile = Profile.decode(new Uint8Array(await pprof.arrayBuffer()));
-  const text = (/** @type {number | bigint} */ index) => profile.stringTable.strings[Number(index)];
-  const measure = byId('flame-measure');
-  measure.replaceChildren(...profile.sampleType.map(({type}) => new Option(text(type))));
-  // As in pprof, the last is the default.
-  measure.selectedIndex = profile.sampleType.length - 1;
-  measure.hidden = profile.sampleType.length < 2;
-  measure.onchange = redraw = () => {
-    const {unit} = profile.sampleType[measure.selectedIndex];
-    drawnWidth = box.clientWidth;
-    draw(flameTree(profile, measure.selectedIndex), text(unit) === 'bytes' ? formatBytes : formatCount);
+  fitWidth = () => {
+    if (!box.clientWidth || box.clientWidth === chart.width()) return;
+    box.querySelector('svg')?.setAttribute('width', String(box.clientWidth));
+    chart.width(box.clientWidth).update();
   };
-  byId('flame-title').textContent = title;
-  byId('flame').hidden = false;
-  redraw();
-  box.focus({preventScroll: true});
-  byId('flame').scrollIntoView({block: 'nearest'});
+  return () => chart.update();
 }

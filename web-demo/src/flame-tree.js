@@ -6,7 +6,7 @@
 const MAX_DEPTH = 200;
 
 /** Each location's function names, outermost first. @param {import('pprof-format').Profile} profile */
-function namesByLocation({stringTable: {strings}, function: functions, mapping, location}) {
+export function namesByLocation({stringTable: {strings}, function: functions, mapping, location}) {
   const functionNames = new Map(functions.map(({id, name}) => [id, strings[Number(name)]]));
   const fileNames = new Map(mapping.map(({id, filename}) => [id, strings[Number(filename)].split('/').at(-1)]));
   return new Map(
@@ -54,3 +54,34 @@ export function flameTree(profile, measure) {
   }
   return root;
 }
+
+/**
+ * Each function with its own value, largest first, and its total with all that it calls.
+ * @param {Frame} root
+ */
+export function topFunctions(root) {
+  /** @type {Map<string, {name: string, self: number, total: number}>} */
+  const functions = new Map();
+  const callers = new Set();
+  /** @param {Frame} frame */
+  function visit({name, value, children}) {
+    const sums = functions.get(name) ?? {name, self: 0, total: 0};
+    functions.set(name, sums);
+    sums.self += children.reduce((rest, child) => rest - child.value, value);
+    // The outer call of a recursion has counted the inner ones.
+    if (callers.has(name)) return children.forEach(visit);
+    sums.total += value;
+    callers.add(name);
+    children.forEach(visit);
+    callers.delete(name);
+  }
+  root.children.forEach(visit);
+  return [...functions.values()].sort((a, b) => b.self - a.self || b.total - a.total);
+}
+
+/**
+ * The value of all the stacks that have a sought frame.
+ * @param {Frame} frame @param {(name: string) => boolean} isSought @returns {number}
+ */
+export const valueUnder = ({children}, isSought) =>
+  children.reduce((sum, child) => sum + (isSought(child.name) ? child.value : valueUnder(child, isSought)), 0);

@@ -16,6 +16,9 @@ export const formatDuration = (ns) => scaled(ns, ['ns', 'µs', 'ms', 's']);
 /** @param {number} count */
 export const formatCount = (count) => count.toLocaleString('en');
 
+/** @param {number} count @param {string} noun Its plural adds an s. */
+export const counted = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+
 /** @param {number} part @param {number} whole */
 export const formatShare = (part, whole) => `${((100 * part) / (whole || 1)).toFixed(1)}%`;
 

@@ -1,16 +1,18 @@
 // One long task at a time, with its progress bar, its cancel button and its outcome.
 import {TraceconvError} from 'traceconv-wasm';
-import {byId, fillList} from './dom.js';
-import {capitalised, formatBytes} from './format.js';
+import {byId} from './dom.js';
+import {formatBytes} from './format.js';
+import {sentence, showMessage} from './message.js';
+import {findUnreadableFile} from './trace.js';
 
 /** @import {Progress} from 'traceconv-wasm' */
+/** @import {Outcome} from './message.js' */
+/** @import {Trace} from './trace.js' */
 
 /**
  * @typedef {object} Controls
  * @property {AbortSignal} signal
  * @property {(progress: Pick<Progress, 'fraction'>) => void} onProgress
- *
- * @typedef {{text?: string, notes?: string[], warnings?: string[], isError?: boolean}} Outcome
  */
 
 /** An estimate from less than this is noise. */
@@ -26,22 +28,17 @@ const ADVICE = {
 /** @type {AbortController | undefined} */
 let running;
 
-/** @param {string} text */
-const sentence = (text) => capitalised(text).replace(/(?<![.?!])$/, '.');
+/** @type {(() => void) | undefined} */
+let waiting;
 
-/** @param {unknown} error */
-function inPlainWords(error) {
+/** @param {unknown} error @param {Trace} trace */
+async function inPlainWords(error, trace) {
+  const unreadable = await findUnreadableFile(trace);
+  if (unreadable)
+    return `Cannot read ${unreadable.name}: it has changed on disk, has gone, or is a folder. Open it again.`;
   const message = error instanceof Error ? error.message : String(error);
   const advice = error instanceof TraceconvError ? ADVICE[error.code] : undefined;
   return `${sentence(message.replace(' (ERR:fmt)', ''))} ${advice ?? ''}`.trim();
-}
-
-/** @param {Outcome} outcome */
-function showMessage({text, notes = [], warnings = [], isError = false}) {
-  byId('message-text').textContent = [text ?? [], notes].flat().map(sentence).join(' ');
-  fillList(byId('message-warnings'), warnings.map(capitalised));
-  byId('message').classList.toggle('error', isError);
-  byId('message').hidden = !text && !notes.length && !warnings.length;
 }
 
 /** @param {AbortController | undefined} task */
@@ -77,9 +74,10 @@ function progressBar(traceBytes) {
 
 /**
  * Runs `work`, unless a task is running, and shows how it ended.
- * @param {string} name @param {Blob} trace @param {(controls: Controls) => Promise<Outcome | void>} work
+ * @param {string} name @param {Trace} trace @param {(controls: Controls) => Promise<Outcome | void>} work
+ * @param {string} [cancelled] What to say after a cancel.
  */
-export async function runTask(name, trace, work) {
+export async function runTask(name, trace, work, cancelled = 'Cancelled') {
   if (running) return;
   const task = new AbortController();
   const origin = /** @type {HTMLElement | null} */ (document.activeElement);
@@ -91,20 +89,30 @@ export async function runTask(name, trace, work) {
   try {
     outcome = (await work({signal: task.signal, onProgress: progressBar(trace.size)})) ?? {};
   } catch (error) {
-    outcome = task.signal.aborted ? {text: 'Cancelled'} : {text: inPlainWords(error), isError: true};
+    outcome = task.signal.aborted ? {text: cancelled} : {text: await inPlainWords(error, trace), isError: true};
   }
   if (running !== task) return;
   if (document.activeElement === byId('cancel')) origin?.focus();
   setRunning(undefined);
-  showMessage(outcome);
+  const next = waiting;
+  waiting = undefined;
+  // A task clears the message as it starts, so this one's comes after.
+  next?.();
+  if (outcome.text || outcome.notes?.length || outcome.warnings?.length) showMessage(outcome);
+}
+
+/** Calls `start` now, or else when the running task has ended. Only the latest call waits. @param {() => void} start */
+export function afterTask(start) {
+  if (running) waiting = start;
+  else start();
 }
 
 /** Ends the running task without a word, to make way for another. */
 export function abandonTask() {
   running?.abort();
+  waiting = undefined;
   setRunning(undefined);
 }
 
 byId('cancel').onclick = () => running?.abort();
-byId('dismiss').onclick = () => showMessage({});
 document.addEventListener('keydown', ({key}) => key === 'Escape' && (running ? running.abort() : showMessage({})));
