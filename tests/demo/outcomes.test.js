@@ -15,6 +15,7 @@ test('several dropped files go on one timeline', async () => {
   await open();
   await drop('header', tempFile(A, 'a.pftrace'), tempFile(B, 'b.pftrace'));
   await idle();
+  assert.match(await page.innerText('#facts'), /^Files\s+2\s/);
   assert.match(await page.innerText('#sources'), /^a\.pftrace gives the timeline.*\nb\.pftrace keeps its own times/);
   const {name, bytes} = await save('Download as JSON');
   assert.equal(name, 'a and 1 more.json');

@@ -93,3 +93,14 @@ test('the flame graph has sample counts, top functions and a search', async () =
   await click('main');
   assert.equal(await page.innerText('#flame-found'), 'Found in 3 samples, 75.0%');
 });
+
+test('the flame graph follows the width of the window', async () => {
+  await open();
+  await click('Flame graph, CPU samples');
+  await page.setViewportSize({width: 400, height: 700});
+  await page.waitForFunction(() => {
+    const [box, root] = ['#flame-graph', '#flame-graph rect'].map((selector) => document.querySelector(selector));
+    return box.clientWidth < 400 && Math.abs(root.getBoundingClientRect().width - box.clientWidth) < 2;
+  });
+  assert.ok((await flameNames('decode_mcu')).includes('decode_mcu'));
+});

@@ -54,3 +54,10 @@ test('a big trace is loaded into the engine only on request, and until then an e
   await click('Mark janky frames');
   assert.equal(await button('Janky frame of').count(), 2);
 });
+
+test('a trace that has only frames gets the chart and its marks too', async () => {
+  await open(tempFile(trace(frameAt(300, 8, NO_JANK), frameAt(600, 40, APP_DEADLINE_MISSED))));
+  await surveyed();
+  await click('Janky frame of 40 ms');
+  assert.deepEqual([await page.inputValue('#from'), await page.inputValue('#to')], ['250', '390']);
+});

@@ -90,8 +90,10 @@ function offer(select, all, options) {
 export function showCut(info) {
   chart = undefined;
   byId('cut').reset();
-  for (const id of ['cut-hint', 'activity', 'cut']) byId(id).hidden = !info.eventCount;
-  byId('no-events').hidden = info.eventCount > 0;
+  // Polled counters, frames and logs are on the timeline too, though `info` does not count them as events.
+  const hasTimeline = info.eventCount > 0 || info.packets.some(({convertedTo}) => convertedTo?.includes('json'));
+  for (const id of ['cut-hint', 'activity', 'cut']) byId(id).hidden = !hasTimeline;
+  byId('no-events').hidden = hasTimeline;
   const processes = info.processes.map(({pid, name}) => new Option(`${name || 'pid'} ${pid}`, String(pid)));
   const categories = info.categories.filter(({name}) => name).map(({name}) => new Option(name, name));
   offer(byId('process'), 'All processes', processes);

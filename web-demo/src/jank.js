@@ -15,12 +15,13 @@ let frames = [];
 
 /** @param {JankyFrame} frame */
 function markOf({startNs, durationNs, cause, process}) {
-  const label = `Janky frame of ${formatDuration(durationNs)}${process && ` in ${process}`}: ${cause}`;
+  const details = `${formatDuration(durationNs)}${process && ` in ${process}`}: ${cause}`;
+  const label = `Janky frame of ${details}`;
   const mark = element('button', {title: label, ariaLabel: label});
   mark.style.left = `${pixelAt(startNs)}px`;
   mark.onclick = () => {
     selectSpan(startNs - MARGIN_NS, startNs + durationNs + MARGIN_NS);
-    byId('jank-hint').textContent = `${label}. The time around it is selected.`;
+    byId('jank-hint').textContent = `${counted(frames.length, 'janky frame')}. Last chosen: ${details}.`;
   };
   return mark;
 }

@@ -1,4 +1,4 @@
-// Plain words for the kinds of packet and of event, which a trace knows by the names of their fields.
+// Plain words for the kinds of packet and event, and a device's facts, which `info` gives as the names of fields.
 import {capitalised} from './format.js';
 
 const LABELS = new Map(
@@ -41,6 +41,7 @@ const LABELS = new Map(
     instant: 'Instants',
     counter: 'Counter values',
     flow: 'Flows',
+    cpus: 'CPUs',
   }),
 );
 
@@ -50,5 +51,5 @@ export function labelOf(kind) {
     .replaceAll('_', ' ')
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .toLowerCase();
-  return LABELS.get(kind) ?? capitalised(words.replace(/\b(cpu|gpu|irq|ipi|oom)\b/g, (word) => word.toUpperCase()));
+  return LABELS.get(kind) ?? capitalised(words.replace(/\b(cpu|gpu|irq|ipi|oom|sdk)\b/g, (word) => word.toUpperCase()));
 }

@@ -24,7 +24,7 @@ async function show(trace, controls) {
   controls.signal.throwIfAborted();
   byId('trace-name').textContent = trace.name;
   byId('trace').hidden = false;
-  showSummary(summary);
+  showSummary(trace, summary);
   showCut(summary);
   showProfiles(trace, summary, profiles);
   offerDownloads(trace);

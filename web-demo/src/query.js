@@ -45,6 +45,7 @@ function showResult(trace, {columns, firstRows, count, csv}) {
   byId('rows').hidden = byId('download-csv').hidden = !count;
   const limit = count > MAX_SHOWN_ROWS ? `; the first ${MAX_SHOWN_ROWS} are shown` : '';
   byId('row-count').textContent = counted(count, 'row') + limit;
+  byId('rows').scrollIntoView({block: 'nearest'});
   byId('download-csv').onclick = () => {
     const name = outputName(trace, ['query'], 'csv');
     download(new Blob([csvLines([columns]), ...csv]), name);

@@ -25,13 +25,17 @@ function sourceInWords({name, machine, placedBy}) {
   return `${name || 'The trace'}${where} ${PLACINGS[placedBy] ?? `is placed by ${placedBy}`}`;
 }
 
-/** @param {import('traceconv-wasm').TraceInfo} info */
-export function showSummary(info) {
-  const device = Object.entries(info.device).map(([name, value]) => fact(name, value));
+/** @param {import('./trace.js').Trace} trace @param {import('traceconv-wasm').TraceInfo} info */
+export function showSummary(trace, info) {
+  // The package reads several files as one TAR, which is not what the user has.
+  const areSeveral = Array.isArray(trace);
+  const device = Object.entries(info.device).map(([name, value]) => fact(labelOf(name), value));
   byId('facts').replaceChildren(
-    fact('Format', [FORMATS[info.format], ...info.compression].join(', ')),
-    fact('Size', formatBytes(info.fileBytes)),
-    info.compression.length ? fact('Unpacked', formatBytes(info.contentBytes)) : '',
+    areSeveral
+      ? fact('Files', formatCount(trace.length))
+      : fact('Format', [FORMATS[info.format], ...info.compression].join(', ')),
+    fact('Size', formatBytes(trace.size)),
+    info.compression.length && !areSeveral ? fact('Unpacked', formatBytes(info.contentBytes)) : '',
     fact('Duration', formatDuration(info.durationNs)),
     fact('Events', formatCount(info.eventCount)),
     fact('Processes', formatCount(info.processes.length)),
