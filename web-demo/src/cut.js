@@ -105,10 +105,10 @@ export function showCut(info) {
   });
 }
 
-/** Stops offering these, but for one that the user has chosen already. @param {number[]} pids */
-export function withdrawProcesses(pids) {
-  const values = new Set(pids.map(String));
-  for (const option of [...byId('process').options]) if (values.has(option.value) && !option.selected) option.remove();
+/** Stops offering the other processes, but for one that the user has chosen already. @param {number[]} pids */
+export function keepProcesses(pids) {
+  const values = new Set(['', ...pids.map(String)]);
+  for (const option of [...byId('process').options]) if (!values.has(option.value) && !option.selected) option.remove();
 }
 
 /** The cut that the form holds; or nothing, once the user has been shown what is wrong. */

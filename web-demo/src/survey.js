@@ -1,6 +1,6 @@
 // Asks a SQL engine for what `info` cannot tell in its one pass: the janky frames, and the processes without events.
 import {openEngine} from 'traceconv-wasm';
-import {withdrawProcesses} from './cut.js';
+import {keepProcesses} from './cut.js';
 import {byId} from './dom.js';
 import {showJank} from './jank.js';
 import {runTask} from './tasks.js';
@@ -16,7 +16,7 @@ const JANKY_FRAMES = `SELECT ts, dur, jank_type, name FROM (
     WHERE dur > 0 AND jank_tag IN ('Self Jank', 'Other Jank', 'Dropped Frame'))
   JOIN process USING (upid) ORDER BY dur DESC`;
 
-const IDLE_PIDS = `WITH
+const BUSY_PIDS = `WITH
   used_track AS (SELECT track_id FROM slice UNION SELECT track_id FROM counter),
   busy_thread AS (
     SELECT utid FROM thread_track WHERE id IN used_track UNION SELECT utid FROM thread_counter_track WHERE id IN used_track
@@ -25,7 +25,7 @@ const IDLE_PIDS = `WITH
   busy_process AS (
     SELECT upid FROM process_track WHERE id IN used_track UNION SELECT upid FROM process_counter_track WHERE id IN used_track
     UNION SELECT upid FROM thread WHERE utid IN busy_thread)
-  SELECT pid FROM process EXCEPT SELECT pid FROM process WHERE upid IN busy_process`;
+  SELECT pid FROM process WHERE upid IN busy_process`;
 
 /** A process whose only events are of these kinds would look idle to SQL. */
 const KINDS_WITHOUT_TABLE = ['memory_dump', 'memory_tracker_snapshot', 'object', 'sample'];
@@ -44,8 +44,7 @@ async function survey(trace, info, controls) {
   try {
     await engine.load(trace, controls);
     if (mayFindIdleProcesses(info)) {
-      const idlePids = (await rowsOf(IDLE_PIDS)).map(Number);
-      withdrawProcesses(idlePids.filter((pid) => !info.profiles.some((profile) => profile.pid === pid)));
+      keepProcesses([...(await rowsOf(BUSY_PIDS)).map(([pid]) => Number(pid)), ...info.profiles.map(({pid}) => pid)]);
     }
     if (!hasFrames(info)) return;
     const frames = (await rowsOf(JANKY_FRAMES)).map(([ts, dur, cause, process]) => ({
