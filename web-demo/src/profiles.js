@@ -112,6 +112,7 @@ export function showProfiles(trace, {startNs}, found) {
   const profiles = described(found, BigInt(startNs ?? found[0]?.time ?? 0));
   byId('profiles').hidden = !profiles.length;
   byId('profile-list').replaceChildren(...profiles.map((profile) => rowOf(trace, profile)));
+  byId('profile-list').scrollTop = 0;
   byId('flame').hidden = true;
   shown = undefined;
   resetSymbolFiles((added) =>
