@@ -32,6 +32,6 @@ tc_str tc_helper_result(const tc_helper *helper) { return tc_buf_view(&helper->o
 
 uint32_t tc_helper_number_of(const tc_task_kind *kind) {
   uint32_t number = 0;
-  while (KINDS[number] != kind) number++;
+  while (number < TC_COUNT_OF(KINDS) && KINDS[number] != kind) number++;
   return number;
 }

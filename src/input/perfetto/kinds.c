@@ -26,10 +26,10 @@ static const char RECORDING[] = "says how the trace was recorded";
 static const char DEVICE[] = "describes the device and what is installed on it";
 
 // Each row ends with the functions of a tc_packet_kind, in their order.
-#define CONVERTED(X, kind, outputs, ...) X(kind, outputs, NULL, __VA_ARGS__)
-#define NO_EVENTS(X, kind, ...) X(kind, 0, __VA_ARGS__)
-#define NOT_CONVERTED(X, kind) X(kind, 0)
-#define STACKS_NOT_CONVERTED(X, kind) X(kind, 0, .has_stacks = true)
+#define CONVERTED(X, kind, to, ...) X(kind, .outputs = (to), .reason = NULL, __VA_ARGS__)
+#define NO_EVENTS(X, kind, ...) X(kind, __VA_ARGS__)
+#define NOT_CONVERTED(X, kind) X(kind, .outputs = 0)
+#define STACKS_NOT_CONVERTED(X, kind) X(kind, .has_stacks = true)
 #define FOR_EVENTS(decoder, interpreter) .decode_for_events = (decoder), .interpret_for_events = (interpreter)
 #define AS_IT_IS(interpreter) FOR_EVENTS(tc_keep_payload_for_events, interpreter)
 

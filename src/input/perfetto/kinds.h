@@ -24,14 +24,14 @@ typedef void tc_payload_interpreter(tc_trackers *trackers, int64_t ts_ns, tc_str
 typedef struct tc_packet_kind {
   // Of its field in TracePacket. NULL for a kind that is newer than our schema.
   const char *name;
-  // The set of tc_output that hold its events.
-  unsigned outputs;
   // Why it has no events that could be lost.
   const char *reason;
   // In file order. The second runs only for a consumer that wants more than the system lane.
   tc_payload_decoder *decode, *decode_for_events;
   // In time order, for what the decoders have kept in the system lane, and in the events lane.
   tc_payload_interpreter *interpret, *interpret_for_events;
+  // The set of tc_output that hold its events.
+  unsigned outputs;
   // Someone who asks for profiles would miss it, though it is not among those of TC_OUTPUT_PPROF.
   bool has_stacks;
 } tc_packet_kind;

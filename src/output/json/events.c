@@ -121,7 +121,7 @@ typedef enum { BEGIN, END, INSTANT } edge;
 static char async_phase(tc_variety variety, edge which) {
   if (variety == TC_STEP_INTO) return 'T';
   if (variety == TC_STEP_PAST) return 'p';
-  return variety == TC_STEPPED ? "SF"[which] : "ben"[which];
+  return (variety == TC_STEPPED ? "SF" : "ben")[which];
 }
 
 TC_INLINE spelling spell(const tc_json_writer *writer, const tc_slice *slice, edge which) {

@@ -122,7 +122,7 @@ TC_NOINLINE static void prepare_slot(tc_systrace_writer *writer, slot_use use, u
 }
 
 TC_INLINE uint16_t slot_of(tc_systrace_writer *writer, slot_use use, uint64_t key) {
-  uint16_t slot = (uint16_t)(use * SLOTS_PER_USE + (key + (key >> 32) * 61) % SLOTS_PER_USE);
+  uint16_t slot = (uint16_t)((uint64_t)use * SLOTS_PER_USE + (key + (key >> 32) * 61) % SLOTS_PER_USE);
   const slot_owner *owner = &writer->owners[slot];
   if (TC_UNLIKELY(owner->key != key || owner->stretch != writer->stretch)) prepare_slot(writer, use, slot, key);
   return slot;

@@ -72,7 +72,7 @@ static tc_str make_label(tc_field_writer *writer, bool is_json, tc_str before, t
   tc_buf_put(&text, before);
   tc_line_put(&(tc_line){&text, is_json}, name);
   tc_buf_put_byte(&text, after);
-  tc_str label = padded_copy(writer, tc_buf_view(&text));
+  tc_str label = text.data ? padded_copy(writer, tc_buf_view(&text)) : (tc_str){NO_LABEL, 0};
   tc_buf_free(&text);
   return label;
 }

@@ -31,6 +31,7 @@ tc_held_item *tc_held_items_push(tc_held_items *held, uint64_t key, const tc_ite
               TC_MAX_OPEN_SLICES);
       return NULL;
     }
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an array that has room has items
     if (!TC_VEC_PUSH(ctx, &held->entries, (tc_held_item){.copy = tc_buf_make(ctx)})) return NULL;
     if (!TC_VEC_PUSH(ctx, &held->free, held->entries.count)) return NULL;
   }

@@ -137,7 +137,7 @@ static bool read_parts(tc_divider *self, event_parts *parts) {
     if (sum) *sum = tc_wrapping_add(*sum, (int64_t)field.value);
   }
   if (parts->present & EVENT_BIT(timestamp_delta_us)) {
-    parts->ts_ns = own_time(self, state->time_us);
+    parts->ts_ns = own_time(self, state->time_us);  // NOLINT(clang-analyzer-core.NullDereference): never null
   } else if (absolute_us) {
     parts->ts_ns = own_time(self, absolute_us);
   } else if (!self->packet->has_timestamp) {

@@ -16,7 +16,7 @@ static void start(tc_profile_writer *writer, tc_str title, const char *sample_ty
   int value_count = 0;
   for (tc_str rest = tc_str_of(sample_types); rest.size; tc_str_split(&rest, ',')) value_count++;
   // A profile that knows of no frees has only totals, and one of CPU samples only a count.
-  self->value = self->wanted % value_count;
+  self->value = value_count ? self->wanted % value_count : 0;
 }
 
 // The format has no escapes.

@@ -4,7 +4,8 @@
 
 tc_str tc_function_name(const tc_stacks *stacks, const tc_frame *frame, const tc_location_line *line, tc_buf *scratch) {
   if (line->name) return tc_catalog_string(stacks->catalog, line->name);
-  tc_str path = tc_catalog_string(stacks->catalog, frame ? tc_stacks_mapping(stacks, frame->mapping)->name : 0);
+  if (!frame) return TC_STR("[unknown]");
+  tc_str path = tc_catalog_string(stacks->catalog, tc_stacks_mapping(stacks, frame->mapping)->name);
   if (!path.size) return TC_STR("[unknown]");
   tc_text_join(scratch, tc_text_after_last(path, '/'), "+0x", TC_STR(""));
   tc_buf_put_hex(scratch, frame->rel_pc);
