@@ -427,6 +427,16 @@ test('a heap dump stays whole, with its stacks, and its packets are numbered ane
   assert.ok(output.includes('malloc'));
 });
 
+test('the heap dump of another process is no event of a cut', async () => {
+  const packets = [
+    {process_tree: {processes: [{pid: 1}, {pid: 5}]}},
+    {timestamp: 9, profile_packet: {process_dumps: {pid: 5, samples: {callstack_id: 1, self_allocated: 8}}}},
+  ];
+  assert.equal(payloadsIn(await cut(packets, {pid: 5}), 'profile_packet').length, 1);
+  const {error} = await runEverywhere(trace(packets), {mode: 'pftrace', pid: 1});
+  assert.equal(error.code, 'NOTHING_SELECTED');
+});
+
 test('a kind that we do not know goes by its timestamp, and is kept if it has none', async () => {
   const unknown = [
     [50, 'early'],

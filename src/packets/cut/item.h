@@ -48,6 +48,8 @@ enum {
   TC_ITEM_HAS_NO_TIME = 1 << 7,
   // A held copy of a transaction that waits for its receipt.
   TC_ITEM_IS_IN_FLIGHT = 1 << 8,
+  // It goes where an event would, but has only tables, which later packets of its sequence may use.
+  TC_ITEM_HAS_ONLY_TABLES = 1 << 9,
 };
 
 typedef struct {

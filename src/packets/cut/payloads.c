@@ -1,5 +1,6 @@
 // Compiled for size.
 // All payloads but track events and bundles, as items. A kind that the table lacks goes by its packet's time.
+#include "input/perfetto/data/frames.h"
 #include "packets/cut/divider.h"
 #include "packets/cut/moving.h"
 
@@ -283,14 +284,10 @@ static void divide_process_tree(tc_divider *self, tc_str tree) {
 static void divide_frame(tc_divider *self, tc_str event, int64_t ts_ns) {
   TC_EACH_FIELD(part, event) {
     bool is_end = part.number == PB_FrameTimelineEvent_frame_end;
-    bool is_of_surface = part.number == PB_FrameTimelineEvent_expected_surface_frame_start ||
-                         part.number == PB_FrameTimelineEvent_actual_surface_frame_start;
-    uint32_t pid_field = is_of_surface ? PB_FrameTimelineEvent_ActualSurfaceFrameStart_pid
-                                       : PB_FrameTimelineEvent_ActualDisplayFrameStart_pid;
     tc_item item = tc_payload_item(KIND(frame_timeline_event), ts_ns, event);
     item.role = is_end ? TC_ROLE_END : TC_ROLE_BEGIN;
     item.key = tc_divider_key(self, item.kind, tc_find_field(part.bytes, PB_FrameTimelineEvent_FrameEnd_cookie).value);
-    add_event(self, item, tc_find_field(part.bytes, pid_field).value);
+    add_event(self, item, tc_frame_pid(&part).value);
     return;
   }
 }
@@ -409,6 +406,7 @@ static void divide_heap_dump(tc_divider *self, tc_str packet, int64_t packet_ns)
   if (is_continued && !state->has_whole_time) return;
   TC_EACH_FIELD(field, tc_buf_view(&state->waiting)) {
     tc_item item = tc_payload_item(field.number, state->has_whole_time ? state->whole_ns : packet_ns, field.bytes);
+    if (!tc_find_field(field.bytes, PB_ProfilePacket_process_dumps).number) item.flags |= TC_ITEM_HAS_ONLY_TABLES;
     if (tc_selects_category(self->selection, TC_STR(""))) tc_divider_add(self, &item);
   }
   tc_buf_free(&state->waiting);

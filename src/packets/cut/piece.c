@@ -89,7 +89,7 @@ static void write_payload(tc_piece *piece, const tc_item *item, uint32_t owner) 
 static void write_item(tc_piece *piece, const tc_item *item, uint32_t owner) {
   if (!piece->is_open || (item->flags & TC_ITEM_IS_UNSELECTED)) return;
   bool is_state = item->role == TC_ROLE_VALUE && item->ts_ns < piece->start_ns;
-  piece->event_count += !is_state && !(item->flags & TC_ITEM_IS_ASIDE);
+  piece->event_count += !is_state && !(item->flags & (TC_ITEM_IS_ASIDE | TC_ITEM_HAS_ONLY_TABLES));
   if (item->form == TC_ITEM_PAYLOAD) {
     write_payload(piece, item, owner);
   } else {

@@ -1,6 +1,8 @@
 // SurfaceFlinger's frame timeline: when each frame of an app or of the display was expected, and when it was really
 // made. A frame is named as its track is, since viewers of JSON give each name a row. Its tokens are in its args,
 // whose keys and texts are those that queries written for Perfetto look for.
+#include "input/perfetto/data/frames.h"
+
 #include "base/numbers.h"
 #include "input/perfetto/data/data.h"
 
@@ -36,6 +38,12 @@ static const layout OF_SURFACE = {.surface_token = SURFACE(token),
                                   .prediction = SURFACE(prediction_type),
                                   .severity = SURFACE(jank_severity_type),
                                   .is_buffer = SURFACE(is_buffer)};
+
+tc_field tc_frame_pid(const tc_field *part) {
+  bool is_of_surface =
+      part->number == EVENT(expected_surface_frame_start) || part->number == EVENT(actual_surface_frame_start);
+  return tc_find_field(part->bytes, is_of_surface ? OF_SURFACE.pid : OF_DISPLAY.pid);
+}
 
 // By the bits of a jank type.
 static const char *const JANKS[] = {"None",
