@@ -155,6 +155,9 @@ test('the device and the processes are found', async () => {
       {process_tree: {processes: [{pid: 30, cmdline: ['/bin/app --flag']}], threads: [{tid: 41, tgid: 40}]}},
       {track_descriptor: {uuid: 1, process: {pid: 20, process_name: Buffer.from('a"\0\xff', 'latin1')}}},
       bundle([{timestamp: 1, pid: 11, print: {buf: 'B|10|work'}}]),
+      {frame_timeline_event: {actual_surface_frame_start: {cookie: 1, token: 2, display_frame_token: 3, pid: 50}}},
+      {frame_timeline_event: {expected_display_frame_start: {cookie: 2, token: 3, pid: 60}}},
+      {frame_timeline_event: {frame_end: {cookie: 2}}},
     ),
   );
   assert.deepEqual(device, {sdk: '34', system: 'Linux', release: '6.1', cpus: '8'});
@@ -163,6 +166,8 @@ test('the device and the processes are found', async () => {
     {pid: 20, name: 'a"\0\ufffd'},
     {pid: 30, name: '/bin/app'},
     {pid: 40, name: ''},
+    {pid: 50, name: ''},
+    {pid: 60, name: ''},
   ]);
 });
 
@@ -212,6 +217,17 @@ test('systrace', async () => {
     {pid: 20, name: ''},
   ]);
   assert.deepEqual(found.counters, {ftrace_overrun: 7, ftrace_lost_events: 1});
+});
+
+test('the output of ps gives the processes that a cut can choose, and no thread among them', async () => {
+  const listed = async (list) =>
+    (await infoOf(`# tracer: nop\n a-1 [000] .... 1.0: cpu_idle: state=1 cpu_id=0\n${list}`)).processes;
+  const processes = 'USER PID PPID VSZ RSS WCHAN PC S NAME COMM\nu 7 1 0 0 0 0 S com.example app\n';
+  assert.deepEqual(await listed(`${processes}USER PID TID CMD\nu 7 7 app\nu 8 8 logd\nu 8 9 reader\n`), [
+    {pid: 7, name: 'com.example'},
+    {pid: 8, name: 'logd'},
+  ]);
+  assert.deepEqual(await listed('USER PID PPID VSIZE RSS WCHAN PC NAME\nu 9 8 0 0 0 0 S Thread-1\n'), []);
 });
 
 test('JSON', async () => {

@@ -212,46 +212,16 @@ static void add_event_line(tc_text_input *self, tc_ftrace_line line, tc_str text
   add_record(self, is_switch ? TC_TEXT_RECORD_SWITCH : TC_TEXT_RECORD_EVENT, &record, text);
 }
 
-static void read_process_heading(tc_text_input *self, tc_str row) {
-  self->pid_column = self->parent_column = self->tid_column = self->name_column = 0;
-  bool has_state = false;
-  size_t column = 1;
-  for (tc_str word; (word = tc_take_word(&row)).size; column++) {
-    if (tc_str_equals(word, TC_STR("PID"))) self->pid_column = column;
-    if (tc_str_equals(word, TC_STR("PPID"))) self->parent_column = column;
-    if (tc_str_equals(word, TC_STR("TID"))) self->tid_column = column;
-    has_state |= tc_str_equals(word, TC_STR("S"));
-    // Old versions print a state before the name, but no heading for it.
-    if (tc_str_equals(word, TC_STR("NAME"))) self->name_column = column + !has_state;
-    if (tc_str_equals(word, TC_STR("CMD"))) self->name_column = column;
-  }
-  self->lists_tasks = !has_state && !self->tid_column;
-}
-
-void tc_text_input_add_process_row(tc_text_input *self, tc_str row) {
-  if (tc_str_starts_with(row, TC_STR("USER "))) {
-    read_process_heading(self, row);
-    return;
-  }
-  int64_t pid = -1, tid = -1, parent_pid = 0;
-  for (size_t column = 1; column < self->name_column; column++) {
-    tc_str word = tc_take_word(&row);
-    if (column == self->pid_column && !tc_str_to_int(word, &pid)) return;
-    if (column == self->tid_column && !tc_str_to_int(word, &tid)) return;
-    if (column == self->parent_column && !tc_str_to_int(word, &parent_pid)) parent_pid = 0;
-  }
-  if (pid <= 0 || pid > INT32_MAX) return;
-  // The old list has threads and processes alike, so it names only the thread with that id.
-  if (self->lists_tasks) tid = pid;
-  bool is_thread = tid > 0;
-  tc_owner_record owner = {
-      tid,
-      (int32_t)pid,
-      .parent_pid = parent_pid > 0 && parent_pid <= INT32_MAX && parent_pid != pid ? (int32_t)parent_pid : 0,
-      .track = TC_NONE,
-      .name = tc_trace_intern(self->trace, is_thread ? tc_trim(row) : tc_take_word(&row)),
-      .is_thread = is_thread,
-      .lacks_pid = self->lists_tasks};
+void tc_text_input_add_process_row(tc_text_input *self, tc_str line) {
+  tc_process_row row;
+  if (!tc_process_list_read(&self->process_list, line, &row)) return;
+  tc_owner_record owner = {row.tid,
+                           row.pid,
+                           .parent_pid = row.parent_pid,
+                           .track = TC_NONE,
+                           .name = tc_trace_intern(self->trace, row.name),
+                           .is_thread = row.is_thread,
+                           .lacks_pid = row.lacks_pid};
   tc_text_input_add_owner(self, &owner);
 }
 

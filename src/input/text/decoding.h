@@ -2,6 +2,7 @@
 #pragma once
 
 #include "input/json/pairs.h"
+#include "input/systrace/process_list.h"
 #include "input/text/item.h"
 #include "input/text/records.h"
 #include "timeline/trace.h"
@@ -24,9 +25,7 @@ typedef struct {
   // Lines.
   bool has_line_event;
   int64_t last_line_ns;
-  // In the output of ps: the columns of the ids, counting from 1, and that of the name.
-  size_t pid_column, parent_column, tid_column, name_column;
-  bool lists_tasks;
+  tc_process_list process_list;
   tc_buf long_line, payload, line, scratch;
 } tc_text_input;
 
@@ -46,4 +45,4 @@ void tc_text_input_note_sync(tc_text_input *self, uint32_t side, tc_str id);
 // systrace/decoder.c
 void tc_text_input_add_line(tc_text_input *self, const tc_text_item *item);
 // A row of the output of ps, which names a process or a thread.
-void tc_text_input_add_process_row(tc_text_input *self, tc_str row);
+void tc_text_input_add_process_row(tc_text_input *self, tc_str line);

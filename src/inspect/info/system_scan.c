@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "fields.h"
 #include "input/perfetto/chrome_types.h"
+#include "input/perfetto/data/frames.h"
 
 static const tc_anomaly OVERWRITTEN = {"chunks_overwritten", "chunks of the trace that its ring buffer overwrote",
                                        TC_CAVEAT};
@@ -90,6 +91,13 @@ static void scan_thread(tc_summary *summary, tc_str thread) {
   note_process(summary, thread, PB_ThreadDescriptor_pid, TC_STR(""), TC_NAME_FROM_THREAD);
 }
 
+static void scan_frame(tc_summary *summary, tc_str event) {
+  TC_EACH_FIELD(part, event) {
+    tc_field pid = tc_frame_pid(&part);
+    if (pid.number) tc_summary_process_seen(summary, (int32_t)pid.value, TC_STR(""), TC_NAME_FROM_THREAD);
+  }
+}
+
 void tc_system_scan(tc_summary *summary, const tc_payload *payload) {
   static const device_field CHROME[] = {{PB_ChromeMetadataPacket_os_name, "system"}, {0}};
   tc_str bytes = payload->bytes;
@@ -99,6 +107,7 @@ void tc_system_scan(tc_summary *summary, const tc_payload *payload) {
     case PB_TracePacket_chrome_metadata: describe_all(summary, bytes, CHROME); break;
     case PB_TracePacket_process_tree: scan_process_tree(summary, bytes); break;
     case PB_TracePacket_process_descriptor: scan_process(summary, bytes, TC_STR("")); break;
+    case PB_TracePacket_frame_timeline_event: scan_frame(summary, bytes); break;
     case PB_TracePacket_thread_descriptor: scan_thread(summary, bytes); break;
     case PB_TracePacket_track_descriptor:
       scan_process(summary, tc_find_field(bytes, PB_TrackDescriptor_process).bytes,

@@ -1,5 +1,6 @@
 #include "base/json_value.h"
 #include "input/kernel/bundle.h"
+#include "input/systrace/process_list.h"
 #include "input/text/reader.h"
 #include "input/text/source_facts.h"
 #include "inspect/info/event_scan.h"
@@ -16,6 +17,7 @@ struct tc_text_scan {
   uint32_t events_size, lines_size, member_size;
   bool is_in_metadata;
   tc_source_fact fact;
+  tc_process_list process_list;
   uint64_t assigned_bytes;
 };
 
@@ -79,19 +81,18 @@ static void scan_remark(tc_summary *summary, tc_str line) {
   tc_summary_describe_device(summary, TC_STR("cpus"), tc_take_word(&line));
 }
 
-// A process's row has its pid second, and its name ninth.
-static void scan_process_row(tc_summary *summary, tc_str row) {
-  tc_str words[9];
-  for (size_t index = 0; index < TC_COUNT_OF(words); index++) words[index] = tc_take_word(&row);
-  int64_t pid;
-  if (words[8].size && tc_str_to_int(words[1], &pid))
-    tc_summary_process_seen(summary, pid, words[8], TC_NAME_FROM_PROCESS);
+static void scan_process_row(tc_text_scan *scan, tc_str line) {
+  tc_process_row row;
+  if (!tc_process_list_read(&scan->process_list, line, &row) || row.lacks_pid) return;
+  bool names_process = !row.is_thread || row.tid == row.pid;
+  tc_summary_process_seen(scan->summary, row.pid, names_process ? row.name : TC_STR(""),
+                          row.is_thread ? TC_NAME_FROM_THREAD : TC_NAME_FROM_PROCESS);
 }
 
 static void scan_line(tc_text_scan *scan, const tc_text_item *item) {
   tc_summary *summary = scan->summary;
   const tc_ftrace_line *line = &item->line;
-  if (item->line_kind == TC_LINE_PROCESS_DUMP) scan_process_row(summary, item->text);
+  if (item->line_kind == TC_LINE_PROCESS_DUMP) scan_process_row(scan, item->text);
   if (item->line_kind != TC_LINE_EVENT) {
     scan_remark(summary, item->text);
     return;
