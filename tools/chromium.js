@@ -3,7 +3,13 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import {pipeline} from 'node:stream';
+import {setTimeout} from 'node:timers/promises';
 import {chromium} from 'playwright-core';
+
+/** @import {BrowserContext} from 'playwright-core' */
+
+/** What an idle browser uses in half a second, at most. */
+const QUIET_CPU_SECONDS = 0.03;
 
 /** @type {Record<string, string>} */
 const CONTENT_TYPES = {
@@ -76,12 +82,27 @@ export function launchChromium(origin, settings) {
   return chromium.launchPersistentContext('', {...settings, executablePath, args: ['--disable-gpu', ...offline]});
 }
 
-/** The peak RSS of the largest renderer, which is the tab's. Linux only. @param {import('playwright-core').BrowserContext} context */
-export async function tabPeakMiB(context) {
+/** @param {BrowserContext} context Gives a function that lists the browser's processes as they are then. */
+async function processLister(context) {
   const session = await /** @type {import('playwright-core').Browser} */ (context.browser()).newBrowserCDPSession();
-  const renderers = (await session.send('SystemInfo.getProcessInfo')).processInfo.filter(
-    ({type}) => type === 'renderer',
-  );
+  return async () => (await session.send('SystemInfo.getProcessInfo')).processInfo;
+}
+
+/** Waits until the browser has finished starting, as a user's has, or for 15 s. @param {BrowserContext} context */
+export async function untilQuiet(context) {
+  const listProcesses = await processLister(context);
+  const usedSeconds = async () => (await listProcesses()).reduce((sum, {cpuTime}) => sum + cpuTime, 0);
+  for (let round = 0; round < 30; round++) {
+    const before = await usedSeconds();
+    await setTimeout(500);
+    if ((await usedSeconds()) - before < QUIET_CPU_SECONDS) return;
+  }
+}
+
+/** The peak RSS of the largest renderer, which is the tab's. Linux only. @param {BrowserContext} context */
+export async function tabPeakMiB(context) {
+  const listProcesses = await processLister(context);
+  const renderers = (await listProcesses()).filter(({type}) => type === 'renderer');
   const peaksKiB = renderers.map(({id}) =>
     Number(/VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${id}/status`, 'utf8'))?.[1]),
   );

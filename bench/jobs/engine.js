@@ -1,7 +1,7 @@
 // The SQL engine in Chromium, against the reference's: the time to load a trace, and then that of each query.
 import fs from 'node:fs';
 import path from 'node:path';
-import {launchChromium, serve, tabPeakMiB} from '../../tools/chromium.js';
+import {launchChromium, serve, tabPeakMiB, untilQuiet} from '../../tools/chromium.js';
 import {androidTrace, chromeTrace, referenceFile, ROOT, sharedFile} from '../inputs.js';
 
 /** @import {Measurement, Row} from '../row.js' */
@@ -28,6 +28,7 @@ async function runEngine(wasm, trace) {
       const page = await context.newPage();
       await page.goto(server.origin);
       await page.setInputFiles('input', trace);
+      await untilQuiet(context);
       /** @type {Awaited<ReturnType<typeof import('../engine-page.js').measure>>} */
       const {loadMs, timings} = await page.evaluate(
         async ({script, queries}) => (await import(script)).measure('/engine/engine_bundle.js', queries),
