@@ -28,7 +28,9 @@ typedef struct {
 void *tc_to_protobuf_create(tc_env *env, tc_split split) {
   tc_ctx *ctx = env->ctx;
   to_protobuf *self = TC_NEW(ctx, to_protobuf);
-  tc_trace *trace = tc_trace_create(ctx, (uint64_t)tc_option_size(&env->options, "memory", TC_DEFAULT_MEMORY_BYTES));
+  uint64_t memory_bytes = (uint64_t)tc_option_size(&env->options, "memory", TC_DEFAULT_MEMORY_BYTES);
+  // A second store fills while the first is replayed, and may take a quarter more than the spool's budget.
+  tc_trace *trace = tc_trace_create(ctx, memory_bytes - memory_bytes / 5);
   bool compresses = tc_option_flag(&env->options, "compress", false);
   if (tc_option_take(&env->options, "truncate")) {
     tc_option_refuse(&env->options, "truncate", "left out for protobuf, which split can divide by size");
