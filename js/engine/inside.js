@@ -74,7 +74,7 @@ export async function servePage(loading, port) {
  */
 export async function serveClient(loading, port, stopFlag) {
   /** @param {unknown} error */
-  const die = (error) => port.postMessage({error: messageOf(error)});
+  const die = (error) => void port.postMessage({error: messageOf(error)});
   const core = await loading.catch(die);
   if (!core) return;
   const engine = createEngine(core, () => stopFlag !== undefined && Atomics.load(stopFlag, 0) !== 0);

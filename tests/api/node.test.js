@@ -7,6 +7,7 @@ import {test} from 'node:test';
 import {setTimeout} from 'node:timers/promises';
 import {pathToFileURL} from 'node:url';
 import vm from 'node:vm';
+import {serveClient} from '../../js/engine/inside.js';
 import * as api from 'traceconv-wasm';
 import {ROOT, tempDir, tempFile} from '../support/run.js';
 import {SAMPLE, SAMPLE_PATH, TIMELINE} from '../support/traces.js';
@@ -89,6 +90,13 @@ test("setAssets takes the engine's wasm as a path, a URL or bytes", async (t) =>
   await assert.rejects(loadWith(pathToFileURL(absent)), /cannot read .*absent\.wasm/);
   await assert.rejects(loadWith(Buffer.from('no wasm')), {code: 'ENGINE'});
   assert.deepEqual(await loadWith(fs.readFileSync(path.join(ROOT, 'dist/engine.wasm'))), {warnings: []});
+});
+
+test('an engine that cannot be loaded gives its cause, and no second error', async () => {
+  const posted = [];
+  // Node's postMessage returns a value, as push does.
+  await serveClient(Promise.reject(new Error('no wasm')), {postMessage: (message) => posted.push(message)});
+  assert.deepEqual(posted, [{error: 'no wasm'}]);
 });
 
 test('bytes may be of another realm, or shared', async () => {
