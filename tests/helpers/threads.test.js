@@ -109,10 +109,11 @@ test('a small trace starts no helper unless it is asked to', async () => {
   assert.deepEqual(threads, []);
 });
 
-test('a helper that dies fails the job, and the others end', async () => {
+test('a helper that dies with a task fails the job, and the others end', async () => {
   const {result, threads} = await watchingThreads(
     () => runWasm(BIG, {mode: 'systrace', threads: 3, blockSize: 4096}),
-    (thread, tasks) => tasks === 5 && thread.terminate(),
+    // It dies on getting its next task. One that dies idle owes nothing, and the job goes on without it.
+    (thread, tasks) => tasks === 5 && (thread.postMessage = () => thread.terminate()),
   );
   assert.deepEqual(result.error, {code: 'IO', message: 'a helper Worker failed: it has ended'});
   assert.ok(threads.every(({hasExited}) => hasExited));
