@@ -51,10 +51,12 @@ const helperStarter = (name) => (onMessage, onError) => {
   const settings = {workerData: {glueUrl: glueUrlOf(name)}, execArgv: []};
   const thread = new Worker(new URL('./helper-thread.js', import.meta.url), settings);
   let taskCount = 0;
+  let isEnding = false;
   thread.on('error', onError).on('exit', () => onError('it has ended'));
   // Only a helper that owes an answer keeps the process alive, since a caller may drop a job without ending it.
   thread.on('message', (message) => {
-    if (!--taskCount) thread.unref();
+    // The job waits for the exit of a helper that it ends, so a late answer must not let the process go.
+    if (!--taskCount && !isEnding) thread.unref();
     onMessage(message);
   });
   return {
@@ -62,7 +64,10 @@ const helperStarter = (name) => (onMessage, onError) => {
       if (!taskCount++) thread.ref();
       thread.postMessage(message, transfer);
     },
-    terminate: () => thread.terminate(),
+    terminate() {
+      isEnding = true;
+      return thread.terminate();
+    },
   };
 };
 
