@@ -7,6 +7,11 @@ void tc_buf_free(tc_buf *buf) {
   *buf = tc_buf_make(buf->ctx);
 }
 
+void tc_buf_shrink(tc_buf *buf) {
+  uint8_t *data = buf->size < buf->capacity ? tc_resize(buf->ctx, buf->data, buf->size + 1, 1) : NULL;
+  if (data) *buf = (tc_buf){.ctx = buf->ctx, .data = data, .size = buf->size, .capacity = buf->size + 1};
+}
+
 uint8_t *tc_buf_grow(tc_buf *buf, size_t extra) {
   size_t needed = extra < SIZE_MAX / 2 ? buf->size + extra + 1 : SIZE_MAX;
   size_t ample = buf->capacity + buf->capacity / 2 + 64;

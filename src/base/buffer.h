@@ -14,6 +14,8 @@ typedef struct {
 static inline tc_buf tc_buf_make(tc_ctx *ctx) { return (tc_buf){.ctx = ctx}; }
 static inline tc_str tc_buf_view(const tc_buf *buf) { return (tc_str){buf->data, buf->size}; }
 void tc_buf_free(tc_buf *buf);
+// Gives back the room that it does not use.
+void tc_buf_shrink(tc_buf *buf);
 TC_MUST_CHECK uint8_t *tc_buf_grow(tc_buf *buf, size_t extra);
 
 // Returns room for `extra` more bytes, or NULL. Write there, then pass the end to tc_buf_commit.

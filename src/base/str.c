@@ -1,5 +1,16 @@
 #include "base/str.h"
 
+TC_NOINLINE bool tc_bytes_equal(const uint8_t *a, const uint8_t *b, size_t size) {
+  if (size < 8) {
+    while (size && a[size - 1] == b[size - 1]) size--;
+    return !size;
+  }
+  for (size_t at = 0; at < size - 8; at += 8) {
+    if (tc_load_u64(a + at) != tc_load_u64(b + at)) return false;
+  }
+  return tc_load_u64(a + size - 8) == tc_load_u64(b + size - 8);
+}
+
 size_t tc_str_search(tc_str text, tc_str needle) {
   if (!needle.size) return 0;
   for (size_t at = 0; at + needle.size <= text.size; at++) {

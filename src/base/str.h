@@ -47,8 +47,11 @@ static inline tc_str tc_str_skip(tc_str text, size_t count) {
 
 static inline tc_str tc_str_first(tc_str text, size_t count) { return (tc_str){text.data, TC_MIN(count, text.size)}; }
 
+// Emscripten's memcmp goes byte by byte unless both are aligned.
+bool tc_bytes_equal(const uint8_t *a, const uint8_t *b, size_t size);
+
 static inline bool tc_str_equals(tc_str a, tc_str b) {
-  return a.size == b.size && (a.size == 0 || a.data == b.data || memcmp(a.data, b.data, a.size) == 0);
+  return a.size == b.size && (a.data == b.data || tc_bytes_equal(a.data, b.data, a.size));
 }
 
 static inline bool tc_str_starts_with(tc_str text, tc_str prefix) {

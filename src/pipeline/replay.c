@@ -70,7 +70,11 @@ tc_replay *tc_replay_start(tc_trace *trace, const tc_replay_plan *plan, const tc
   replay->dumps = tc_memory_dumps_create(trace, &plan->sink);
   replay->json = tc_json_interpreter_create(trackers);
   tc_store_rewind(trace->lanes[plan->lane]);
-  if (is_rehearsal) tc_store_keep_order(trace->lanes[plan->lane]);
+  if (is_rehearsal) {
+    tc_store_keep_order(trace->lanes[plan->lane]);
+  } else if (plan->is_last_of_lane) {
+    tc_store_free_as_read(trace->lanes[plan->lane]);
+  }
   return tc_failed(ctx) ? NULL : replay;
 }
 

@@ -27,6 +27,8 @@ typedef struct {
   tc_state_sink states;
   // The `meaning` of each kernel event.
   bool meanings;
+  // The `driver_marker` of each kernel event.
+  bool driver_markers;
   // Nothing of an event that has a verbatim text but that text. It then comes as a tc_json_only_event.
   bool only_verbatim;
   // Of slices and instants, only times and places: they may lack their texts, args and thread times.
@@ -49,7 +51,7 @@ typedef struct {
   tc_lane lane;
   tc_sink sink;
   tc_wants wants;
-  // The lane's memory may be freed afterwards.
+  // The lane's memory is freed as it is read.
   bool is_last_of_lane;
   // It only prepares for the next replay of the lane, which is the one that counts anomalies and progress.
   bool is_rehearsal;

@@ -115,7 +115,9 @@ static uint32_t newest_live(tc_tracker *tracker, int64_t tid, int32_t sandbox) {
   return index;
 }
 
-uint32_t tc_tracker_find(tc_tracker *tracker, int64_t tid) { return newest_live(tracker, tid, 0); }
+uint32_t tc_tracker_find(tc_tracker *tracker, int64_t tid) {
+  return tc_tracker_is_recent(tracker, tid) ? tc_tracker_look_up(tracker, tid) : newest_live(tracker, tid, 0);
+}
 
 uint32_t tc_tracker_look_up_slowly(tc_tracker *tracker, int64_t tid) {
   uint32_t index = tc_tracker_find(tracker, tid);
@@ -125,7 +127,7 @@ uint32_t tc_tracker_look_up_slowly(tc_tracker *tracker, int64_t tid) {
 }
 
 static uint32_t bind_to(tc_tracker *tracker, int64_t tid, uint32_t process, int32_t sandbox) {
-  uint32_t index = newest_live(tracker, tid, sandbox);
+  uint32_t index = sandbox ? newest_live(tracker, tid, sandbox) : tc_tracker_find(tracker, tid);
   for (int searched = 0; index != TC_NONE; index = tc_tracker_thread(tracker, index)->older) {
     uint32_t current = tc_tracker_thread(tracker, index)->process;
     if ((current == TC_NONE || current == process) && is_live(tracker, index)) break;

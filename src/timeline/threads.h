@@ -65,11 +65,15 @@ static inline uint64_t tc_tracker_subkey(const tc_tracker *tracker, int32_t rest
 uint32_t tc_tracker_find(tc_tracker *tracker, int64_t tid);
 uint32_t tc_tracker_look_up_slowly(tc_tracker *tracker, int64_t tid);
 
-// The same, or a new one.
-TC_INLINE uint32_t tc_tracker_look_up(tc_tracker *tracker, int64_t tid) {
+TC_INLINE bool tc_tracker_is_recent(const tc_tracker *tracker, int64_t tid) {
   const tc_recent_thread *recent = &tracker->recent[tid & (TC_RECENT_TIDS - 1)];
-  bool is_hit = recent->tid == tid && recent->era == tracker->era;
-  return TC_LIKELY(is_hit) ? recent->thread : tc_tracker_look_up_slowly(tracker, tid);
+  return recent->tid == tid && recent->era == tracker->era;
+}
+
+// As tc_tracker_find, but it makes the thread if there is none.
+TC_INLINE uint32_t tc_tracker_look_up(tc_tracker *tracker, int64_t tid) {
+  return TC_LIKELY(tc_tracker_is_recent(tracker, tid)) ? tracker->recent[tid & (TC_RECENT_TIDS - 1)].thread
+                                                       : tc_tracker_look_up_slowly(tracker, tid);
 }
 
 // The current process with the pid, or a new one with its main thread.

@@ -84,8 +84,7 @@ static void on_kernel_event(void *state, const tc_kernel_event *event) {
   if (!self->keeps_ftrace_events) return;
   int64_t args = tc_arg_sets_add_kernel_event(self->tables->args, event);
   int64_t name = event_name(self, event);
-  const int64_t cells[] = {event->ts_ns, name, event->cpu, event->thread, args};
-  tc_tables_add_row(self->tables, TC_TABLE_ftrace_event, cells, TC_COUNT_OF(cells));
+  TC_ADD_ROW(self->tables, ftrace_event, event->ts_ns, name, event->cpu, event->thread, args);
 }
 
 static int64_t row_cell(uint32_t handle) { return handle ? (int64_t)handle - 1 : TC_NULL; }

@@ -1,18 +1,12 @@
 #include "engine/import/states.h"
 
-// A state's handle is its row plus 1. Most cells stay NULL, so only the others are set.
+// A state's handle is its row plus 1.
 static void open_row(void *self, tc_thread_state *state) {
   tc_table_writer *writer = self;
-  tc_tables *tables = writer->tables;
   tc_writer_note_time(writer, state->start_ns);
-  uint32_t row = tc_tables_add_row(tables, TC_TABLE_thread_state, NULL, 0);
-  state->handle = row + 1;
-  TC_SET_CELL(tables, thread_state, ts, row, state->start_ns);
-  TC_SET_CELL(tables, thread_state, utid, row, state->thread);
-  TC_SET_CELL(tables, thread_state, state, row, state->name);
-  if (state->cpu != TC_NONE) TC_SET_CELL(tables, thread_state, cpu, row, state->cpu);
-  if (state->waker != TC_NONE) TC_SET_CELL(tables, thread_state, waker_utid, row, state->waker);
-  if (state->waker_handle) TC_SET_CELL(tables, thread_state, waker_id, row, state->waker_handle - 1);
+  state->handle = 1 + TC_ADD_ROW(writer->tables, thread_state, state->start_ns, TC_NULL, tc_index_cell(state->cpu),
+                                 state->thread, state->name, TC_NULL, TC_NULL, tc_index_cell(state->waker),
+                                 tc_index_cell(state->waker_handle - 1), TC_NULL);
 }
 
 static void close_row(void *self, const tc_thread_state *state) {

@@ -171,7 +171,12 @@ static tc_pipe_state start_method(tc_pipe *self, const Tc__Rpc__Message *request
       if (!request->has_append_trace_data) return send_load_result(self, "The request has no append_trace_data");
       tc_engine_append(self->engine, tc_cold_bytes(request->append_trace_data));
       return TC_PIPE_BUSY;
-    case METHOD(FINALIZE_TRACE_DATA): tc_engine_finalize(self->engine); return TC_PIPE_BUSY;
+    case METHOD(FINALIZE_TRACE_DATA):
+      // A page appends 32 MB at a time. The tables can use the room that this took.
+      tc_arena_free(self->ctx, &self->arena);
+      tc_buf_shrink(&self->input);
+      tc_engine_finalize(self->engine);
+      return TC_PIPE_BUSY;
     case METHOD(QUERY_STREAMING): {
       tc_database *db = tc_engine_database(self->engine);
       self->query = db ? tc_query_create(db, request->query_args) : NULL;

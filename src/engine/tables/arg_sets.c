@@ -10,7 +10,7 @@ typedef enum {
   // A varint for each of SWITCH_KEYS or WAKING_KEYS.
   FORM_SWITCH,
   FORM_WAKING,
-  // The event's number, the number of its symbolised field, the symbol's id in the pool, and the payload.
+  // The event's number, the number of its symbolised field or 0, any symbol's id in the pool, and the payload.
   FORM_KERNEL,
 } set_form;
 
@@ -40,26 +40,28 @@ tc_arg_sets *tc_arg_sets_create(tc_trace *trace) {
 tc_ctx *tc_arg_sets_ctx(const tc_arg_sets *sets) { return sets->trace->ctx; }
 uint32_t tc_arg_sets_count(const tc_arg_sets *sets) { return sets->count; }
 
+TC_NOINLINE static bool add_block(tc_arg_sets *sets, size_t needed) {
+  size_t size = TC_MAX(needed, (size_t)BLOCK_BYTES);
+  uint8_t *block = tc_resize(sets->trace->ctx, NULL, size, 1);
+  if (!block || !TC_VEC_PUSH(sets->trace->ctx, &sets->blocks, (tc_str){block, size})) return false;
+  sets->at = block;
+  sets->limit = block + size;
+  return true;
+}
+
 // Makes room at `at` for a set with so many bytes besides its numbers. False when out of memory.
-static bool start_set(tc_arg_sets *sets, uint32_t id, set_form form, size_t text_bytes) {
-  tc_ctx *ctx = sets->trace->ctx;
+TC_INLINE bool start_set(tc_arg_sets *sets, uint32_t id, set_form form, size_t text_bytes) {
   size_t needed = 1 + (size_t)MAX_NUMBERS * TC_MAX_VARINT_BYTES + text_bytes;
-  if (TC_UNLIKELY(needed > (size_t)(sets->limit - sets->at))) {
-    size_t size = TC_MAX(needed, (size_t)BLOCK_BYTES);
-    uint8_t *block = tc_resize(ctx, NULL, size, 1);
-    if (!block || !TC_VEC_PUSH(ctx, &sets->blocks, (tc_str){block, size})) return false;
-    sets->at = block;
-    sets->limit = block + size;
-  }
+  if (TC_UNLIKELY(needed > (size_t)(sets->limit - sets->at)) && !add_block(sets, needed)) return false;
   int64_t offset = sets->at - TC_VEC_LAST(&sets->blocks).data;
-  tc_column_set(ctx, &sets->places, id, (int64_t)(sets->blocks.count - 1) << 32 | offset);
+  tc_column_set(sets->trace->ctx, &sets->places, id, (int64_t)(sets->blocks.count - 1) << 32 | offset);
   *sets->at++ = (uint8_t)form;
   return true;
 }
 
 TC_INLINE void put_number(tc_arg_sets *sets, uint32_t number) { sets->at = tc_encode_varint(sets->at, number); }
 
-static void put_bytes(tc_arg_sets *sets, tc_str bytes) {
+TC_INLINE void put_bytes(tc_arg_sets *sets, tc_str bytes) {
   sets->at = tc_copy(tc_encode_varint(sets->at, bytes.size), bytes.data, bytes.size);
 }
 
@@ -95,12 +97,11 @@ int64_t tc_arg_sets_add_end(tc_arg_sets *sets, int64_t begin_set, tc_str end_arg
 
 int64_t tc_arg_sets_add_kernel_event(tc_arg_sets *sets, const tc_kernel_event *event) {
   if (event->kind == TC_KERNEL_OTHER) {
-    tc_str symbol = event->symbol_field ? event->symbol : TC_STR("");
     if (!event->number || !event->payload.size) return TC_NULL;
     if (!start_set(sets, sets->count, FORM_KERNEL, event->payload.size)) return TC_NULL;
     put_number(sets, event->number);
     put_number(sets, event->symbol_field);
-    put_number(sets, tc_trace_intern(sets->trace, symbol));
+    if (event->symbol_field) put_number(sets, tc_trace_intern(sets->trace, event->symbol));
     put_bytes(sets, event->payload);
     return sets->count++;
   }
@@ -148,7 +149,7 @@ static void expand_kernel_event(const tc_arg_sets *sets, tc_cursor *set, tc_arg_
   tc_kernel_event event = {.kind = TC_KERNEL_OTHER};
   event.number = (uint32_t)tc_record_varint(set);
   event.symbol_field = (uint32_t)tc_record_varint(set);
-  event.symbol = tc_trace_string(sets->trace, (uint32_t)tc_record_varint(set));
+  if (event.symbol_field) event.symbol = tc_trace_string(sets->trace, (uint32_t)tc_record_varint(set));
   event.payload = take_bytes(set);
   tc_kernel_event_walk(sets->trace, &event, &list->visitor);
 }

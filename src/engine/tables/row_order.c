@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 enum { DIGIT_BITS = 12, DIGIT_VALUES = 1 << DIGIT_BITS };
+// Merging takes a pass for each run, and sorting times by their digits takes about as long as this many.
+enum { MAX_MERGED_RUNS = 8 };
 
 static int compare_text(tc_str a, tc_str b) {
   int order = memcmp(a.data, b.data, TC_MIN(a.size, b.size));
@@ -59,7 +61,31 @@ static void sort_by_digit(sorter *sort, unsigned shift) {
   swap_buffers(sort);
 }
 
+// Merges the sorted rows from `start` to `end` into those before them, from the back.
+static void merge_run(sorter *sort, uint32_t start, uint32_t end) {
+  for (uint32_t older = start; end > start; end--) {
+    int64_t cell = tc_column_get(sort->column, end - 1);
+    for (; older && tc_column_get(sort->column, sort->rows[older - 1]) > cell; older--)
+      sort->rows[older - 1 + end - start] = sort->rows[older - 1];
+    sort->rows[older + end - start - 1] = end - 1;
+  }
+}
+
+// A table's rows come from a few sources, one after another, and each gives them in order of time. False if the rows
+// are more mixed than that.
+static bool merge_few_runs(sorter *sort) {
+  uint32_t ends[MAX_MERGED_RUNS], run_count = 0;
+  for (uint32_t row = 1; row <= sort->row_count; row++) {
+    if (row < sort->row_count && tc_column_get(sort->column, row - 1) <= tc_column_get(sort->column, row)) continue;
+    if (run_count == MAX_MERGED_RUNS) return false;
+    ends[run_count++] = row;
+  }
+  for (uint32_t run = 0; run < run_count; run++) merge_run(sort, run ? ends[run - 1] : 0, ends[run]);
+  return true;
+}
+
 static void sort_by_cell(sorter *sort) {
+  if (merge_few_runs(sort)) return;
   int64_t greatest = TC_NULL;
   sort->least = INT64_MAX;
   for (uint32_t row = 0; row < sort->row_count; row++) {

@@ -19,14 +19,11 @@ tc_tables *tc_tables_create(tc_trace *trace) {
   return tables;
 }
 
+uint32_t tc_tables_refuse_row(tc_tables *tables, const tc_table *table) {
+  tc_fail(tables->ctx, TC_OVER_LIMIT, "the table %s would have more than %d rows", table->name, TC_MAX_ROWS);
+  return 0;
+}
+
 uint32_t tc_tables_add_row(tc_tables *tables, tc_table_id id, const int64_t *cells, size_t cell_count) {
-  tc_table *table = &tables->all[id];
-  if (table->row_count == TC_MAX_ROWS) {
-    tc_fail(tables->ctx, TC_OVER_LIMIT, "the table %s would have more than %d rows", table->name, TC_MAX_ROWS);
-    return 0;
-  }
-  uint32_t row = table->row_count++;
-  tc_column *stored = table->columns + table->column_count - cell_count;
-  for (size_t index = 0; index < cell_count; index++) tc_column_set(tables->ctx, &stored[index], row, cells[index]);
-  return row;
+  return tc_tables_add_cells(tables, id, tables->all[id].column_count - cell_count, cells, cell_count);
 }

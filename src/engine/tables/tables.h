@@ -73,7 +73,7 @@
 #define TC_TABLE_ID(table) TC_TABLE_##table,
 typedef enum { TC_TABLES(TC_TABLE_ID) TC_TABLE_COUNT } tc_table_id;
 #define TC_COLUMN_ID(table, name, type) TC_COLUMN_##name##_OF_##table,
-#define TC_COLUMN_IDS(table) enum { TC_COLUMNS_##table(TC_COLUMN_ID, table) };
+#define TC_COLUMN_IDS(table) enum { TC_COLUMNS_##table(TC_COLUMN_ID, table) TC_COLUMN_COUNT_OF_##table };
 TC_TABLES(TC_COLUMN_IDS)
 
 enum { TC_MAX_COLUMNS = 20, TC_MAX_ROWS = INT32_MAX };
@@ -111,12 +111,29 @@ static inline int64_t tc_pooled_cell(uint32_t id) { return id ? (int64_t)id : TC
 // For the number of a thread, process or track, which may be TC_NONE.
 static inline int64_t tc_index_cell(uint32_t index) { return index == TC_NONE ? TC_NULL : (int64_t)index; }
 
-// Takes a cell for each column but those of type ROW, and returns the number of the row.
-uint32_t tc_tables_add_row(tc_tables *tables, tc_table_id id, const int64_t *cells, size_t cell_count);
+// Fails the job, and returns row 0.
+uint32_t tc_tables_refuse_row(tc_tables *tables, const tc_table *table);
 
-#define TC_ADD_ROW(tables, table, ...)                                        \
-  tc_tables_add_row(tables, TC_TABLE_##table, (const int64_t[]){__VA_ARGS__}, \
-                    sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
+// The cells are those of the columns from `first_column` on. Where the counts are constant, each column gets code of
+// its own: one loop for all tables mispredicted so often that it took a tenth of an Android trace's load.
+TC_INLINE uint32_t tc_tables_add_cells(tc_tables *tables, tc_table_id id, size_t first_column, const int64_t *cells,
+                                       size_t cell_count) {
+  tc_table *table = &tables->all[id];
+  if (TC_UNLIKELY(table->row_count == TC_MAX_ROWS)) return tc_tables_refuse_row(tables, table);
+  uint32_t row = table->row_count++;
+#pragma GCC unroll 10
+  for (size_t index = 0; index < cell_count; index++)
+    tc_column_set(tables->ctx, &table->columns[first_column + index], row, cells[index]);
+  return row;
+}
+
+// Both take a cell for each column but those of type ROW, and return the number of the row.
+uint32_t tc_tables_add_row(tc_tables *tables, tc_table_id id, const int64_t *cells, size_t cell_count);
+#define TC_ADD_ROW(tables, table, ...)                                                                    \
+  tc_tables_add_cells(tables, TC_TABLE_##table, TC_COLUMN_COUNT_OF_##table - TC_CELL_COUNT(__VA_ARGS__), \
+                      (const int64_t[]){__VA_ARGS__}, TC_CELL_COUNT(__VA_ARGS__))
+#define TC_CELL_COUNT(...) (sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
+
 #define TC_COLUMN_OF(tables, table, name) (&(tables)->all[TC_TABLE_##table].columns[TC_COLUMN_##name##_OF_##table])
 #define TC_GET_CELL(tables, table, name, row) tc_column_get(TC_COLUMN_OF(tables, table, name), row)
 #define TC_SET_CELL(tables, table, name, row, cell) \

@@ -260,7 +260,7 @@ TC_INLINE void resolve_stored_other(tc_kernel *kernel, const tc_record *record, 
   if (stored.symbol_field) event->symbol = tc_text_decode(trace, &cursor).str;
   event->payload = tc_str_between(cursor.at, cursor.end);
   event->thread = tc_tracker_look_up(&trackers->threads, (int32_t)stored.pid);
-  if (TC_UNLIKELY(stored.marker_effect != TC_NO_MARKER && stored.number != PB_FtraceEvent_print))
+  if (trackers->wants.driver_markers && stored.marker_effect != TC_NO_MARKER && stored.number != PB_FtraceEvent_print)
     event->driver_marker = tc_driver_marker_text(&trackers->marker_text, event);
   interpret_other(trackers, event, (tc_marker_effect)stored.marker_effect, stored.marker_pid);
 }

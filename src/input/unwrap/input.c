@@ -83,6 +83,7 @@ uint8_t *tc_input_room(tc_input *input, size_t size) { return room_in(&input->st
 void tc_input_feed(tc_input *input, size_t size) {
   input->stages[0].bytes.size += size;
   input->stages[0].has_ended = size == 0;
+  if (!size) tc_buf_shrink(&input->stages[0].bytes);
 }
 
 uint64_t tc_input_fed_bytes(const tc_input *input) { return input->stages[0].dropped + input->stages[0].bytes.size; }

@@ -232,6 +232,7 @@ static bool plan_lines(void *self, tc_replay_plan *plan) {
   json_file *file = self;
   plan->lane = TC_LANE_SYSTEM;
   if (has_kernel_text(file)) plan->sink = tc_systrace_sink(file->lines, plan->tasks);
+  plan->wants.driver_markers = true;
   // Even with no line to write, since one replay must count what is dropped. Portable JSON has had its own.
   return !has_derived_events(file);
 }

@@ -22,6 +22,7 @@ static bool write_header(void *self, uint32_t index) {
 static bool plan_lines(void *self, tc_replay_plan *plan) {
   plan->lane = TC_LANE_SYSTEM;
   plan->sink = tc_systrace_sink(self, plan->tasks);
+  plan->wants.driver_markers = true;
   return true;
 }
 

@@ -90,6 +90,19 @@ static tc_spilled_run *unread_part(const tc_store *store, const tc_open_run *ope
   return run && run->offset < run->end ? run : NULL;
 }
 
+// Frees the block of a run that is used up, if the block's other runs are too.
+static void pass_run(tc_store *store, uint32_t run) {
+  uint32_t index = 0;
+  for (uint32_t past = store->blocks.count; past - index > 1;) {
+    uint32_t middle = (index + past) / 2;
+    *(store->blocks.items[middle].first_run <= run ? &index : &past) = middle;
+  }
+  tc_block *block = &store->blocks.items[index];
+  if (block->first_run + ++block->read_runs < tc_store_runs_in(store, index + 1)) return;
+  tc_free(store->ctx, block->data);
+  block->data = NULL;
+}
+
 // Drops the runs that are used up, and fills the windows that are low. Lowers `earliest` to the key of the next record.
 static bool tidy_open_runs(tc_store *store, uint64_t *earliest) {
   tc_merge *merge = &store->merge;
@@ -103,6 +116,8 @@ static bool tidy_open_runs(tc_store *store, uint64_t *earliest) {
       merge->open.items[kept++] = *open;
     } else if (open->number < store->spilled.count) {
       close_window(store, &store->spilled.items[open->number]);
+    } else if (merge->frees_blocks) {
+      pass_run(store, open->number - store->spilled.count);
     }
   }
   merge->open.count = kept;

@@ -102,6 +102,8 @@ void tc_store_rewind(tc_store *store) {
 
 void tc_store_end_replay(tc_store *store) { tc_store_end_merge(store); }
 
+void tc_store_free_as_read(tc_store *store) { store->merge.frees_blocks = true; }
+
 void tc_store_keep_order(tc_store *store) {
   if (store->spilled.count || store->order) return;
   store->order = tc_resize(store->ctx, NULL, (size_t)store->count, sizeof(const uint8_t *));

@@ -36,6 +36,8 @@ typedef struct {
   size_t size;
   // No run spans two blocks.
   uint32_t first_run;
+  // Counted only while the store frees what has been read.
+  uint32_t read_runs;
 } tc_block;
 
 // A run in the scratch file.
@@ -70,6 +72,7 @@ typedef struct {
   TC_VEC(tc_sort_item) room;
   // What is left of the current batch.
   const tc_sort_item *next, *end;
+  bool frees_blocks;
 } tc_merge;
 
 typedef struct {
@@ -135,6 +138,9 @@ void tc_store_end_replay(tc_store *store);
 // Call it after a rewind of a store that will be replayed again. Unless the store has spilled, this replay notes its
 // order, at a pointer for each record, and the later ones need no merge.
 void tc_store_keep_order(tc_store *store);
+// Call it after a rewind of a store that will only be cleared afterwards. This replay frees the records that it has
+// passed, so that what is made of them can take their memory: a fresh page costs as much as reading its records.
+void tc_store_free_as_read(tc_store *store);
 
 // False if there are no more records.
 bool tc_store_next_batch(tc_store *store);
