@@ -21,6 +21,9 @@ A NAME picks the row of that name, or else the rows whose names start with it. W
   --merge       keep the rows in that file that are not run again
   --chart FILE  run nothing, and draw the results in that file as an SVG`;
 
+// With this set, every Node starts by reading certificates for about 60 ms, which is no part of any job.
+delete process.env.NODE_EXTRA_CA_CERTS;
+
 /** A job is run this often, unless that would take longer than the patience. */
 const RUNS = 3;
 const PATIENCE_MS = 30_000;
