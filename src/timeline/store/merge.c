@@ -5,6 +5,8 @@
 // A batch and its records fit the CPU's caches.
 enum { USUAL_BATCH = 2048 };
 enum { MIN_OPENED_AT_ONCE = 64, MIN_WINDOW_BYTES = 4 << 10 };
+// A run that gives a batch only a few records is not fetched ahead.
+enum { CACHE_LINE_BYTES = 64, UNFETCHED_BYTES = 512, FETCHED_BYTES = 4 << 10 };
 
 TC_INLINE int64_t time_of(const uint8_t *header) { return (int64_t)tc_load_u64(header); }
 // Keys are unsigned, and in the order of the times.
@@ -182,6 +184,17 @@ typedef struct {
   bool is_sorted;
 } batch;
 
+// Each record's place follows from the one before, so a walk waits for memory at every long record. These loads do not
+// depend on each other, and wait together; wasm has no prefetch. Returns how far it has fetched.
+TC_NOINLINE static const uint8_t *fetch_ahead(const uint8_t *at, const uint8_t *end) {
+  size_t size = TC_MIN((size_t)(end - at), FETCHED_BYTES);
+  uint8_t sum = 0;
+  for (size_t offset = 0; offset < size; offset += CACHE_LINE_BYTES) sum |= at[offset];
+  volatile uint8_t used = sum;
+  (void)used;
+  return at + size;
+}
+
 // Takes a run's records of the batch's time. False if there may be more of them, but no room or no more at hand.
 TC_INLINE bool take_from(const tc_store *store, tc_open_run *open, batch *taken) {
   const uint8_t *at = open->rest.at, *end = open->rest.end;
@@ -189,7 +202,9 @@ TC_INLINE bool take_from(const tc_store *store, tc_open_run *open, batch *taken)
   uint64_t first_ns = (uint64_t)taken->first_ns, span_ns = taken->span_ns;
   if ((uint64_t)open->next_ns - first_ns > span_ns) return true;
   if (taken->count && item[-1].key > (uint64_t)open->next_ns - first_ns) taken->is_sorted = false;
+  const uint8_t *fetched = at + TC_MIN((size_t)(end - at), UNFETCHED_BYTES);
   for (uint64_t key; at != end && item != items_end && (key = tc_load_u64(at) - first_ns) <= span_ns; item++) {
+    if (TC_UNLIKELY(at >= fetched)) fetched = fetch_ahead(at, end);
     item->key = key;
     item->pointer = at;
     at += TC_RECORD_HEADER_BYTES + tc_record_size(at);

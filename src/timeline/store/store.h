@@ -80,8 +80,9 @@ typedef struct {
   tc_spool *spool;
   uint64_t count;
   bool is_sealed;
-  // Room in the newest block.
+  // Room in the newest block, and how many records came before that block.
   uint8_t *at, *limit;
+  uint64_t count_before_block;
   int64_t last_ns;
   bool is_in_run;
   size_t block_bytes;
@@ -110,7 +111,8 @@ void tc_store_clear(tc_store *store);
 TC_MUST_CHECK bool tc_store_add_block(tc_store *store, size_t max_bytes);
 void tc_store_start_run(tc_store *store);
 
-// Returns room for a record's bytes, or NULL. Write there, then commit with the end of what was written.
+// Returns room for a record's bytes, or NULL. Write there, then commit with the end of what was written. Earlier
+// records may move.
 TC_MUST_CHECK TC_INLINE uint8_t *tc_store_reserve(tc_store *store, size_t max_bytes) {
   size_t room = (size_t)(store->limit - store->at);
   if (TC_UNLIKELY(room < TC_RECORD_HEADER_BYTES || max_bytes > room - TC_RECORD_HEADER_BYTES)) {
