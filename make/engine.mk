@@ -28,7 +28,9 @@ $(foreach name,$(WASM) sanitized optimised,$(eval $(call engine_variant,$(name),
 $(eval $(call engine_variant,tidy,ok))
 
 # SQLite recurses over a statement's text. The host's own stack runs out, and says so, before this one can.
-ENGINE_LINK_FLAGS := -sFILESYSTEM=0 -sEXPORTED_RUNTIME_METHODS=HEAPU8 -sSTACK_SIZE=16MB -sINITIAL_MEMORY=24MB
+# Memory grows in big steps, since each makes V8 collect its garbage, and pages that stay unused cost nothing.
+ENGINE_LINK_FLAGS := -sFILESYSTEM=0 -sEXPORTED_RUNTIME_METHODS=HEAPU8 -sSTACK_SIZE=16MB -sINITIAL_MEMORY=24MB \
+  -sMEMORY_GROWTH_GEOMETRIC_STEP=1 -sMEMORY_GROWTH_GEOMETRIC_CAP=256MB
 
 dist/engine.wasm: build/$(WASM)/wasm/engine_exports.o $(call engine_objects_of,$(WASM)) $(SQLITE_WASM) build/wasm-variant
 	@mkdir -p $(@D)

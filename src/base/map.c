@@ -2,7 +2,7 @@
 
 enum { FIRST_CAPACITY = 8 };
 
-static bool grow(tc_ctx *ctx, tc_map *map) {
+TC_NOINLINE static bool grow(tc_ctx *ctx, tc_map *map) {
   size_t old_capacity = map->slots ? (size_t)map->mask + 1 : 0;
   size_t capacity = map->slots ? old_capacity * 2 : FIRST_CAPACITY;
   tc_map grown = {tc_alloc(ctx, capacity, sizeof(tc_map_slot)), ctx->host.hash_seed, (uint32_t)capacity - 1,

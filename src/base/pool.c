@@ -9,7 +9,7 @@ static tc_pool_slot *probe(const tc_pool *pool, tc_str text, uint32_t hash) {
   }
 }
 
-static bool grow(tc_ctx *ctx, tc_pool *pool) {
+TC_NOINLINE static bool grow(tc_ctx *ctx, tc_pool *pool) {
   size_t old_capacity = pool->slots ? (size_t)pool->mask + 1 : 0;
   size_t capacity = pool->slots ? old_capacity * 2 : FIRST_CAPACITY;
   tc_pool_slot *slots = tc_alloc(ctx, capacity, sizeof *slots);

@@ -19,7 +19,7 @@ size_t tc_str_search(tc_str text, tc_str needle) {
   return text.size;
 }
 
-bool tc_str_to_int(tc_str text, int64_t *value) {
+TC_NOINLINE bool tc_str_to_int(tc_str text, int64_t *value) {
   bool is_negative = text.size && text.data[0] == '-';
   if (is_negative || (text.size && text.data[0] == '+')) text = tc_str_skip(text, 1);
   uint64_t magnitude = 0;

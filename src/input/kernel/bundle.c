@@ -42,7 +42,7 @@ TC_NOINLINE tc_bundle tc_bundle_read(tc_str bytes) {
   return bundle;
 }
 
-uint32_t tc_bundle_clock(const tc_bundle *bundle, tc_clocks *clocks, uint32_t sequence_id) {
+TC_NOINLINE uint32_t tc_bundle_clock(const tc_bundle *bundle, tc_clocks *clocks, uint32_t sequence_id) {
   uint32_t boot = tc_clocks_find(clocks, PB_BuiltinClock_BUILTIN_CLOCK_BOOTTIME, 0), clock_id;
   switch (bundle->clock) {
     case PB_FtraceClock_FTRACE_CLOCK_UNSPECIFIED: return boot;
@@ -85,7 +85,7 @@ uint16_t tc_symbol_field_of(uint32_t number) {
   }
 }
 
-void tc_compact_sched_read(tc_ctx *ctx, tc_str message, tc_compact_sched *compact) {
+TC_NOINLINE void tc_compact_sched_read(tc_ctx *ctx, tc_str message, tc_compact_sched *compact) {
   *compact = (tc_compact_sched){.comms = {compact->comms.items, 0, compact->comms.capacity}};
   tc_str columns[COMPACT(waking_common_flags) + 1] = {0};
   tc_cursor cursor = tc_cursor_over(message);

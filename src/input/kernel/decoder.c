@@ -69,7 +69,7 @@ TC_INLINE void decode_columns(bundle_state *bundle, tc_sched_kind kind) {
   if (!tc_cursor_is_done(&columns[TC_SCHED_COMM])) tc_count(decoder->trace->ctx, &BAD_COLUMNS);
 }
 
-static void decode_compact(bundle_state *bundle, tc_str message) {
+TC_NOINLINE static void decode_compact(bundle_state *bundle, tc_str message) {
   tc_ftrace_decoder *decoder = bundle->decoder;
   tc_trace *trace = decoder->trace;
   tc_compact_sched_read(trace->ctx, message, &decoder->compact);
@@ -82,7 +82,7 @@ static void decode_compact(bundle_state *bundle, tc_str message) {
   decode_columns(bundle, TC_SCHED_WAKING);
 }
 
-static void decode_switch(bundle_state *bundle, const tc_bundle_event *event) {
+TC_NOINLINE static void decode_switch(bundle_state *bundle, const tc_bundle_event *event) {
   tc_trace *trace = bundle->decoder->trace;
   tc_switch_record record = {.cpu = bundle->cpu, .next_comm = TC_NONE, .prev_comm = TC_NONE, (uint8_t)event->flags};
   tc_cursor cursor = tc_cursor_over(event->payload.bytes);
@@ -129,7 +129,7 @@ TC_INLINE void add_other(bundle_state *bundle, const tc_bundle_event *read) {
 }
 
 // The hypervisor runs outside any task, so its events have no pid.
-static bool is_from_hypervisor(const tc_trace *trace, uint32_t number) {
+TC_NOINLINE static bool is_from_hypervisor(const tc_trace *trace, uint32_t number) {
   static const tc_str PREFIXES[] = {TC_STR_INIT("hyp_"), TC_STR_INIT("hypervisor_"), TC_STR_INIT("host_"),
                                     TC_STR_INIT("iommu_idmap"), TC_STR_INIT("psci_mem_protect")};
   const tc_schema_field *event = tc_schema_find_field(trace->ftrace_schema, trace->ftrace_event_type, number);
@@ -152,7 +152,7 @@ TC_INLINE void decode_event(bundle_state *bundle, const tc_bundle_event *event) 
 }
 
 // Makes each described event a field of FtraceEvent, like those that are built in.
-static void describe_events(tc_trace *trace, tc_bundle *bundle) {
+TC_NOINLINE static void describe_events(tc_trace *trace, tc_bundle *bundle) {
   tc_str descriptor;
   for (uint64_t number; tc_bundle_next_description(bundle, &number, &descriptor);) {
     if (number < TC_FIRST_DESCRIBED_EVENT || number > TC_MAX_FIELD_NUMBER) continue;

@@ -83,7 +83,7 @@ static vendor_layout layout_of(uint32_t number) {
 
 static bool is_vendor_kind(uint64_t kind) { return kind == 'B' || kind == 'E' || kind == 'C' || kind == 'I'; }
 
-static bool parse_vendor(const tc_kernel_event *event, vendor_layout layout, tc_marker *marker) {
+TC_NOINLINE static bool parse_vendor(const tc_kernel_event *event, vendor_layout layout, tc_marker *marker) {
   uint64_t type = 0, begins = 0;
   bool has_type = false;
   *marker = (tc_marker){0};
@@ -105,7 +105,7 @@ static bool parse_vendor(const tc_kernel_event *event, vendor_layout layout, tc_
 }
 
 // A recorder that does not know a driver's event writes it as a generic one, whose fields have names.
-static bool parse_generic(tc_str payload, tc_marker *marker) {
+TC_NOINLINE static bool parse_generic(tc_str payload, tc_marker *marker) {
   tc_str event_name = tc_find_field(payload, PB_GenericFtraceEvent_event_name).bytes;
   if (!tc_str_ends_with(event_name, TC_STR("tracing_mark_write"))) return false;
   uint64_t kind = 0;
