@@ -8,7 +8,7 @@
  * @property {boolean} [isOptIn] It runs only when it is picked: for rows that need gigabytes or many minutes.
  *
  * @typedef {() => Measurement | Promise<Measurement>} Runner
- *   Makes one run. It is called up to three times, so its inputs should be cached. It may throw `Missing`.
+ *   Makes one run. It is called up to nine times, so its inputs should be cached. It may throw `Missing`.
  *
  * @typedef {object} Measurement
  * @property {number} wallMs

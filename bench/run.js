@@ -9,7 +9,7 @@ import {ROOT} from './inputs.js';
 import {Missing} from './row.js';
 import {figure, formatResult, HEADER} from './table.js';
 
-/** @import {Result, Row, Runner} from './row.js' */
+/** @import {Measurement, Result, Row} from './row.js' */
 
 const USAGE = `Usage: make bench BENCH='[OPTIONS] [NAME ...]'
 
@@ -24,9 +24,10 @@ A NAME picks the row of that name, or else the rows whose names start with it. W
 // With this set, every Node starts by reading certificates for about 60 ms, which is no part of any job.
 delete process.env.NODE_EXTRA_CA_CERTS;
 
-/** A job is run this often, unless that would take longer than the patience. */
-const RUNS = 3;
-const PATIENCE_MS = 30_000;
+/** A job that takes longer is run only once. */
+const PATIENCE_MS = 15_000;
+/** The shorter a job is, the more its time varies. @param {number} wallMs */
+const runCountFor = (wallMs) => (wallMs < 1000 ? 9 : wallMs < PATIENCE_MS ? 3 : 1);
 
 /** @returns {Promise<Row[]>} */
 async function loadRows() {
@@ -45,20 +46,23 @@ function pick(rows, names) {
   return rows.filter((row) => (names.length ? picked.includes(row) : !row.isOptIn));
 }
 
-/** @param {Runner} runner */
-async function medianRun(runner) {
-  const runs = [await runner()];
-  while (runs.length < RUNS && runs[0].wallMs * RUNS < PATIENCE_MS) runs.push(await runner());
-  return {...runs.sort((a, b) => a.wallMs - b.wallMs)[runs.length >> 1], runs: runs.length};
-}
+/** @param {Measurement[]} runs */
+const medianOf = (runs) => ({...runs.toSorted((a, b) => a.wallMs - b.wallMs)[runs.length >> 1], runs: runs.length});
 
-/** @param {Row} row @param {boolean} [isQuick] */
+/** The two sides take turns, so that a slow spell of the machine falls on both. @param {Row} row @param {boolean} [isQuick] */
 async function measure({name, title, ours, reference}, isQuick) {
   /** @type {Result} */
   const result = {name, title};
+  /** @type {Record<string, Measurement[]>} */
+  const runs = {ours: [], reference: []};
   try {
-    result.ours = await medianRun(ours);
-    if (reference && !isQuick) result.reference = await medianRun(reference);
+    do {
+      runs.ours.push(await ours());
+      result.ours = medianOf(runs.ours);
+      if (!reference || isQuick || runs.reference[0]?.wallMs > PATIENCE_MS) continue;
+      runs.reference.push(await reference());
+      result.reference = medianOf(runs.reference);
+    } while (runs.ours.length < runCountFor(runs.ours[0].wallMs));
   } catch (error) {
     result[error instanceof Missing ? 'skipped' : 'error'] = messageOf(error);
   }
