@@ -95,7 +95,7 @@ static void skip_json_banner(tc_text_reader *self) {
           (int)self->position.line);
 }
 
-static void start_file(tc_text_reader *self) {
+TC_NOINLINE static void start_file(tc_text_reader *self) {
   tc_format format = tc_input_format(self->input);
   if (!tc_format_is_text(format)) tc_input_refuse(self->input);
   if (format == TC_FORMAT_JSON) skip_json_banner(self);
@@ -106,7 +106,7 @@ static void start_file(tc_text_reader *self) {
   start_section(self, self->is_page ? MARKUP : format == TC_FORMAT_JSON ? JSON : LINES);
 }
 
-static tc_text_state next_system_line(tc_text_reader *self, tc_text_item *item) {
+TC_NOINLINE static tc_text_state next_system_line(tc_text_reader *self, tc_text_item *item) {
   tc_str rest = tc_str_skip(tc_buf_view(&self->system.text), self->system.taken);
   tc_text_state state = tc_line_reader_next(&self->lines, &rest, self->system.has_ended, &self->system.position, item);
   self->system.taken = self->system.text.size - rest.size;
@@ -114,7 +114,7 @@ static tc_text_state next_system_line(tc_text_reader *self, tc_text_item *item) 
   return state;
 }
 
-static void add_system_text(tc_text_reader *self, const tc_text_item *part) {
+TC_NOINLINE static void add_system_text(tc_text_reader *self, const tc_text_item *part) {
   tc_str inside = tc_str_skip(part->text, !self->system.has_started);
   inside.size -= part->is_last && inside.size;
   tc_buf_drop_first(&self->system.text, self->system.taken);
@@ -141,7 +141,7 @@ static tc_text_state next_in_json(tc_text_reader *self, tc_str *view, bool is_la
 }
 
 // A line of ftrace text may start with a bracket too.
-static tc_text_state choose_script_section(tc_text_reader *self, tc_str view, bool is_last) {
+TC_NOINLINE static tc_text_state choose_script_section(tc_text_reader *self, tc_str view, bool is_last) {
   const size_t lookahead_bytes = 256;
   if (view.size < lookahead_bytes && !is_last) return TC_TEXT_STARVED;
   tc_str start = tc_trim_start(tc_str_first(view, lookahead_bytes));
@@ -152,7 +152,7 @@ static tc_text_state choose_script_section(tc_text_reader *self, tc_str view, bo
   return GO_ON;
 }
 
-static tc_text_state seek_in_page(tc_text_reader *self, tc_str *view, bool is_last) {
+TC_NOINLINE static tc_text_state seek_in_page(tc_text_reader *self, tc_str *view, bool is_last) {
   tc_html_find found = tc_html_seek(&self->html, view, is_last, &self->position);
   if (!found) return is_last ? TC_TEXT_ENDED : TC_TEXT_STARVED;
   if (found == TC_HTML_PACKED && self->is_inner) return GO_ON;
@@ -161,14 +161,14 @@ static tc_text_state seek_in_page(tc_text_reader *self, tc_str *view, bool is_la
   return GO_ON;
 }
 
-static tc_text_state next_in_packed(tc_text_reader *self, tc_str *view, bool is_last, tc_text_item *item) {
+TC_NOINLINE static tc_text_state next_in_packed(tc_text_reader *self, tc_str *view, bool is_last, tc_text_item *item) {
   tc_text_state state = tc_packed_script_next(&self->packed, self->ctx, view, is_last, &self->position, item);
   item->may_repeat = true;
   if (state == TC_TEXT_PAUSE) self->taken_bytes = PAUSE_BYTES;
   return state;
 }
 
-static void end_section(tc_text_reader *self) {
+TC_NOINLINE static void end_section(tc_text_reader *self) {
   self->section = self->is_page && self->section != MARKUP ? MARKUP : FINISHED;
   if (self->section == FINISHED && self->is_page && !self->has_trace && !self->lines.event_count) {
     tc_fail(self->ctx, TC_BAD_FORMAT, "the file is an HTML page with no systrace data in it (ERR:fmt)");
