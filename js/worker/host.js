@@ -8,7 +8,7 @@ import {withSymbolSearch} from '../profiles/symbol-search.js';
 import {mountedSource, readEarly} from './blob-source.js';
 import {GLUES} from './glues.js';
 import {helperStarter} from './helper.js';
-import {openBrowserStorage, sweepLeftovers} from './storage.js';
+import {openBrowserStorage} from './storage.js';
 
 /** @import {Hooks, Job, JobOptions, ModuleName, Source} from '../core/types.js' */
 
@@ -64,7 +64,6 @@ export async function* startJob(trace, options, {module: name = 'traceconv', was
     early?.close?.();
     throw error;
   });
-  void sweepLeftovers();
   const source = trace instanceof Blob ? (early ?? mountedSource(core, trace)) : trace;
   const helpers = new Helpers(helperStarter(name), module);
   // One core goes to moving the bytes: in the browser's own process, and in the helpers that read and make Blobs.

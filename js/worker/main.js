@@ -7,6 +7,7 @@ import {isTaskHelper, serveAsTaskHelper} from './helper.js';
 import {compileWasm} from './host.js';
 import {PROFILES} from './pprof.js';
 import {serveSession} from './session.js';
+import {sweepLeftovers} from './storage.js';
 
 /** @import {Report} from '../core/types.js' */
 
@@ -37,6 +38,8 @@ async function runForPage({name, run}) {
     postError(error, 'ERROR');
   } finally {
     closeJob(name);
+    // Only now, since waking the browser's storage would cost a small job an eighth of its time.
+    void sweepLeftovers();
   }
 }
 

@@ -4,7 +4,7 @@ import {finishJob, unlessAborted} from '../core/job.js';
 import {Mailbox} from '../core/mailbox.js';
 import {chunkSource} from '../core/sources.js';
 import {startJob} from './host.js';
-import {sweeping} from './storage.js';
+import {sweepLeftovers} from './storage.js';
 
 /** @import {JobOptions, ModuleName} from '../core/types.js' */
 
@@ -40,6 +40,7 @@ export async function serveSession({trace, session: {port, options, module, wasm
     ask: (question) => request({kind: 'ask', question}),
     onProgress: (progress) => port.postMessage({kind: 'progress', progress}),
   });
+  const sweeping = sweepLeftovers();
   let last;
   try {
     const report = await finishJob(job, async (event) => {

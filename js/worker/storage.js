@@ -8,10 +8,9 @@ const FOLDER = 'traceconv-spill';
 /** @param {string} file */
 const lockName = (file) => `${FOLDER}/${file}`;
 
-/** The latest sweep. It never rejects. */
-export let sweeping = Promise.resolve();
+let sweeping = Promise.resolve();
 
-/** Deletes the files of jobs whose tab was killed. */
+/** Deletes the files of jobs whose tab was killed. It never rejects. */
 export const sweepLeftovers = () => (sweeping = sweeping.then(removeUnlockedFiles));
 
 async function removeUnlockedFiles() {
@@ -86,7 +85,7 @@ function openBlobStorage() {
 /** OPFS is absent on insecure origins and in Firefox's private windows. @returns {Promise<Storage>} */
 export async function openBrowserStorage() {
   // Leftovers count against the quota.
-  await sweeping;
+  await sweepLeftovers();
   const root = await navigator.storage?.getDirectory?.().catch(() => undefined);
   return root ? openOpfsStorage(root) : openBlobStorage();
 }
