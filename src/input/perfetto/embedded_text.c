@@ -12,6 +12,7 @@ struct tc_embedded_text {
   tc_line_reader lines;
   tc_position json_position, line_position;
   tc_buf json_text, line_text;
+  bool is_used;
 };
 
 tc_embedded_text *tc_embedded_text_create(tc_trace *trace, bool wants_events) {
@@ -48,7 +49,11 @@ void tc_embedded_text_decode(tc_embedded_text *text, tc_str chrome_events) {
       tc_buf_put(&text->json_text, tc_find_field(field.bytes, PB_ChromeLegacyJsonTrace_data).bytes);
     }
   }
+  text->is_used = true;
   read_text(text, false);
 }
 
-void tc_embedded_text_finish(tc_embedded_text *text) { read_text(text, true); }
+void tc_embedded_text_finish(tc_embedded_text *text) {
+  // A small trace would notice the time that compiling the readers takes.
+  if (text->is_used) read_text(text, true);
+}
