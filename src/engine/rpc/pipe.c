@@ -12,6 +12,10 @@
 
 enum { API_VERSION = 14, FRAME_TAG = TC_FIELD_STREAM_MESSAGE << 3 | TC_WIRE_BYTES };
 
+// A Perfetto UI page appends slices of this size, and reads the next only once it has the answer. So a full slice is
+// answered as soon as its start has been read. A failure in its rest goes with the next answer.
+enum { PAGE_SLICE_BYTES = 32 << 20, STEPS_BEFORE_EARLY_ANSWER = 4 };
+
 #define METHOD(name) TC__RPC__METHOD__##name
 
 // A whole frame with a fatal_error, which needs no memory to send.
@@ -33,6 +37,9 @@ struct tc_pipe {
   // The method whose answer is not complete, or 0.
   int32_t method;
   bool wants_report;
+  // For an append that is answered early: how many steps are left until then, and whether it goes on after that.
+  uint32_t steps_before_answer;
+  bool is_still_loading;
   tc_query *query;
   bool is_dead;
 };
@@ -166,13 +173,15 @@ static tc_pipe_state send_no_result(tc_pipe *self, bool is_invalid) {
 static tc_pipe_state start_method(tc_pipe *self, const Tc__Rpc__Message *request) {
   const Tc__Rpc__ResetArgs *reset = request->reset_trace_processor_args;
   self->wants_report = request->has_wants_report;
+  self->steps_before_answer = 0;
   switch (self->method = request->request) {
     case METHOD(APPEND_TRACE_DATA):
       if (!request->has_append_trace_data) return send_load_result(self, "The request has no append_trace_data");
       tc_engine_append(self->engine, tc_cold_bytes(request->append_trace_data));
+      if (request->append_trace_data.len == PAGE_SLICE_BYTES) self->steps_before_answer = STEPS_BEFORE_EARLY_ANSWER;
       return TC_PIPE_BUSY;
     case METHOD(FINALIZE_TRACE_DATA):
-      // A page appends 32 MB at a time. The tables can use the room that this took.
+      // The tables can use the room that a page's slices took.
       tc_arena_free(self->ctx, &self->arena);
       tc_buf_shrink(&self->input);
       tc_engine_finalize(self->engine);
@@ -192,10 +201,14 @@ static tc_pipe_state start_method(tc_pipe *self, const Tc__Rpc__Message *request
   }
 }
 
+static tc_pipe_state continue_loading(tc_pipe *self) {
+  self->is_still_loading = tc_engine_work(self->engine);
+  bool is_answer_due = !self->is_still_loading || (self->steps_before_answer && !--self->steps_before_answer);
+  return self->method && is_answer_due ? send_load_result(self, tc_engine_load_error(self->engine)) : TC_PIPE_BUSY;
+}
+
 static tc_pipe_state continue_method(tc_pipe *self) {
-  if (!self->query) {
-    return tc_engine_work(self->engine) ? TC_PIPE_BUSY : send_load_result(self, tc_engine_load_error(self->engine));
-  }
+  if (!self->query) return continue_loading(self);
   Tc__Rpc__Message envelope = start_response(self);
   if (!tc_query_next(self->query, &envelope, &self->output)) {
     end_query(self);
@@ -236,7 +249,7 @@ static tc_pipe_state read_frame(tc_pipe *self) {
 tc_pipe_state tc_pipe_step(tc_pipe *self) {
   if (self->is_dead) return TC_PIPE_IDLE;
   tc_pipe_state state = TC_PIPE_OUTPUT;
-  if (!tc_failed(self->ctx)) state = self->method ? continue_method(self) : read_frame(self);
+  if (!tc_failed(self->ctx)) state = self->method || self->is_still_loading ? continue_method(self) : read_frame(self);
   if (!tc_failed(self->ctx)) return state;
   end_query(self);
   self->is_dead = true;
