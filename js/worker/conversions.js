@@ -20,7 +20,7 @@ function download({trace, format, truncate, strict, threads, options}) {
   return {
     name: `convert_${format}`,
     async run(onProgress) {
-      const result = new Result({isAlone: threads === 1, inputBytes: trace.size});
+      const result = new Result({isAlone: threads === 1});
       try {
         const job = startJob(
           trace,
@@ -43,7 +43,7 @@ function openInLegacy({trace, truncate, strict, threads}) {
   return {
     name: 'open_in_legacy',
     async run(onProgress) {
-      const result = new Result({maxPlainBytes: Infinity, inputBytes: trace.size});
+      const result = new Result({maxPlainBytes: Infinity});
       const report = await finishJob(
         startJob(trace, {mode: 'json', truncate, threads}, {onProgress}),
         async ({bytes}) => {

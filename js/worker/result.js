@@ -4,8 +4,6 @@ import {BlobMaker} from './blob-maker.js';
 const MAX_PLAIN_BYTES = 32 << 20;
 /** Making a Blob waits for the browser process, whatever its size. */
 const PART_BYTES = 16 << 20;
-/** Of an Android trace as text. */
-const OUTPUT_PER_INPUT_BYTE = 4;
 
 /** Gathers output for a page. A big result becomes a Blob, which the browser keeps outside the tab. */
 export class Result {
@@ -13,16 +11,15 @@ export class Result {
   #chunks = [];
   /** @type {BlobMaker | undefined} */
   #blobs;
+  // Its pages cost nothing until they are written.
   #buffer = new Uint8Array(PART_BYTES);
   #filled = 0;
   #maxPlainBytes;
   #isAlone;
   size = 0;
 
-  /** With `isAlone` it starts no Worker. `inputBytes` is a hint of the size to come. */
-  constructor({maxPlainBytes = MAX_PLAIN_BYTES, isAlone = false, inputBytes = 0} = {}) {
-    // The first write to a page is slow, and until the wasm has arrived the Worker has nothing else to do.
-    this.#buffer.fill(0, 0, inputBytes * OUTPUT_PER_INPUT_BYTE);
+  /** With `isAlone` it starts no Worker. */
+  constructor({maxPlainBytes = MAX_PLAIN_BYTES, isAlone = false} = {}) {
     this.#isAlone = isAlone;
     this.#maxPlainBytes = maxPlainBytes;
   }
