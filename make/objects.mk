@@ -28,7 +28,8 @@ build/$(1)/%.o: %.cc | $(EMCC_READY)
 endef
 
 WASM := $(if $(QUICK),wasm-quick,wasm)
-WASM_FLAGS := -msimd128 $(if $(QUICK),-O1,-O3 -flto)
+# The hot paths say what to inline. With -O3 they ran no faster, and a small trace waited for more code to compile.
+WASM_FLAGS := -msimd128 $(if $(QUICK),-O1,-Os -flto)
 SANITIZERS := -g -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 $(eval $(call variant,$(WASM),EMCC,$(WASM_FLAGS),$(EMCC_READY)))
 $(eval $(call variant,sanitized,NATIVE_CC,$(SANITIZERS)))
@@ -38,4 +39,4 @@ $(eval $(call variant,optimised,NATIVE_CC,-g -O2))
 COLD := cache/cjson-% cache/protobuf-c-% cache/zlib-1.3.1/deflate.o cache/zlib-1.3.1/trees.o build/% \
   src/job/% src/profile/symbols/% src/input/perfetto/data/% src/timeline/origins/% \
   $(patsubst %.c,%.o,$(shell grep -lx '// Compiled for size.' $(CORE_SOURCES)))
-$(addprefix build/wasm/,$(COLD)): FOR_SIZE := -Oz
+$(addprefix build/wasm/,$(COLD)): FOR_SIZE := -Oz -DTC_COMPILED_FOR_SIZE

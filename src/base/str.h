@@ -22,7 +22,7 @@ typedef struct {
 #define TC_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TC_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define TC_MUST_CHECK __attribute__((warn_unused_result))
-#ifdef __OPTIMIZE_SIZE__
+#ifdef TC_COMPILED_FOR_SIZE
 #define TC_INLINE static inline
 #else
 #define TC_INLINE static inline __attribute__((always_inline))

@@ -24,9 +24,7 @@ static tc_schema_type *need_type(tc_schema *schema, tc_str scope, tc_str last) {
     tc_count(ctx, &DEEP_DESCRIPTOR);
     return NULL;
   }
-  tc_buf name = tc_buf_make(ctx);
-  uint32_t id = tc_pool_add(ctx, &schema->type_names, joined(&name, scope, last));
-  tc_buf_free(&name);
+  uint32_t id = tc_pool_add(ctx, &schema->type_names, joined(&schema->scratch, scope, last));
   if (tc_failed(ctx)) return NULL;
   if (id < schema->types.count) return schema->types.items[id];
   tc_schema_type *type = tc_arena_alloc(ctx, &schema->arena, sizeof *type);
@@ -186,10 +184,10 @@ tc_schema_type *tc_schema_find_type(const tc_schema *schema, tc_str name) {
 }
 
 // A name without a leading dot is looked up from the innermost scope outwards.
-static tc_schema_type *resolve_name(const tc_schema *schema, tc_str scope, tc_str name, tc_buf *scratch) {
+static tc_schema_type *resolve_name(tc_schema *schema, tc_str scope, tc_str name) {
   if (tc_str_starts_with(name, TC_STR("."))) return tc_schema_find_type(schema, name);
   while (name.size && name.size < TC_MAX_TYPE_NAME_BYTES) {
-    tc_schema_type *type = tc_schema_find_type(schema, joined(scratch, scope, name));
+    tc_schema_type *type = tc_schema_find_type(schema, joined(&schema->scratch, scope, name));
     if (type || !scope.size) return type;
     while (scope.size && scope.data[--scope.size] != '.') continue;
   }
@@ -197,26 +195,24 @@ static tc_schema_type *resolve_name(const tc_schema *schema, tc_str scope, tc_st
 }
 
 void tc_schema_link(tc_schema *schema) {
-  tc_buf scratch = tc_buf_make(schema->ctx);
   for (uint32_t index = 0; index < schema->unlinked.count; index++) {
     tc_schema_field *field = schema->unlinked.items[index];
     if (field->type == TC_TYPE_MESSAGE || field->type == TC_TYPE_ENUM) {
-      field->target = resolve_name(schema, field->scope->name, field->target_name, &scratch);
+      field->target = resolve_name(schema, field->scope->name, field->target_name);
       if (field->target) field->type = field->target->is_enum ? TC_TYPE_ENUM : TC_TYPE_MESSAGE;
       field->wire_type = wire_type_of(field->type);
     }
     tc_schema_type *extendee =
-        field->is_extension ? resolve_name(schema, field->scope->name, field->extendee, &scratch) : NULL;
+        field->is_extension ? resolve_name(schema, field->scope->name, field->extendee) : NULL;
     if (extendee && !extendee->is_enum) attach(schema, extendee, field);
   }
   schema->unlinked.count = 0;
-  tc_buf_free(&scratch);
 }
 
 tc_schema *tc_schema_create(tc_ctx *ctx, const tc_builtin_schema *builtin) {
   tc_schema *schema = TC_NEW(ctx, tc_schema);
   if (!schema) return NULL;
-  schema->ctx = ctx;
+  schema->ctx = schema->scratch.ctx = ctx;
   tc_buf plain = tc_buf_make(ctx);
   // The nameless package is type 0, as the empty string is in the pool.
   if (need_type(schema, TC_STR(""), TC_STR("")) && tc_buf_reserve(&plain, builtin->size) &&

@@ -3,6 +3,7 @@
 // repeated. Types and fields never move.
 #pragma once
 
+#include "base/buffer.h"
 #include "base/map.h"
 #include "base/pool.h"
 #include "wire/cursor.h"
@@ -68,6 +69,7 @@ typedef struct {
   TC_VEC(tc_schema_field *) fields;
   tc_map by_number;
   TC_VEC(tc_schema_field *) unlinked;
+  tc_buf scratch;
 } tc_schema;
 
 typedef struct {
