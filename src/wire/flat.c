@@ -1,9 +1,10 @@
 #include "wire/flat.h"
 
-void tc_read_flat(tc_str message, tc_field *fields, size_t count) {
+bool tc_read_flat(tc_str message, tc_field *fields, size_t count) {
   tc_zero(fields, count * sizeof *fields);
   tc_cursor cursor = tc_cursor_over(message);
   for (tc_field field; tc_cursor_next(&cursor, &field);) {
     if (field.number < count) fields[field.number] = field;
   }
+  return tc_cursor_is_done(&cursor);
 }

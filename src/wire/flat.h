@@ -3,8 +3,9 @@
 
 #include "wire/cursor.h"
 
-// Fills `fields` by number with the last occurrence of each. One that is absent is all zeros.
-void tc_read_flat(tc_str message, tc_field *fields, size_t count);
+// Fills `fields` by number with the last occurrence of each. One that is absent is all zeros. Returns whether the
+// message is well-formed; if not, it has been read up to the fault.
+bool tc_read_flat(tc_str message, tc_field *fields, size_t count);
 
 // Declares `fields`, with room for the numbers up to `last_number`, and fills it.
 // NOLINTBEGIN(bugprone-macro-parentheses): `fields` is declared here
