@@ -35,6 +35,7 @@ NEEDS_packets := $(BOTH_MODULES)
 NEEDS_profiles := $(BOTH_MODULES) dist/traceconv_symbols.wasm build/sanitized/lender
 NEEDS_profiles/browser := $(IN_BROWSER)
 NEEDS_profiles/viewers := $(IN_BROWSER)
+NEEDS_properties/order := $(CONVERTER) engine build/sanitized/engine-native
 NEEDS_surface := all
 NEEDS_symbols := $(NEEDS_profiles) $(IN_BROWSER)
 NEEDS_symbols/tar-writer := $(PACKAGES)

@@ -28,7 +28,7 @@ function csvCell(cell) {
 }
 
 /** Whether a spreadsheet would run the cell, quoted or not. @param {Cell} cell */
-export const isFormula = (cell) => typeof cell === 'string' && /^[=+\-@\t\r]/.test(cell);
+export const isFormula = (cell) => typeof cell === 'string' && /^[\t\r\n]|^\s*[=+\-@]/.test(cell);
 
 /** @param {(cell: Cell) => string} printCell @returns {Format} */
 function csvOf(printCell) {

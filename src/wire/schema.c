@@ -202,8 +202,7 @@ void tc_schema_link(tc_schema *schema) {
       if (field->target) field->type = field->target->is_enum ? TC_TYPE_ENUM : TC_TYPE_MESSAGE;
       field->wire_type = wire_type_of(field->type);
     }
-    tc_schema_type *extendee =
-        field->is_extension ? resolve_name(schema, field->scope->name, field->extendee) : NULL;
+    tc_schema_type *extendee = field->is_extension ? resolve_name(schema, field->scope->name, field->extendee) : NULL;
     if (extendee && !extendee->is_enum) attach(schema, extendee, field);
   }
   schema->unlinked.count = 0;

@@ -19,6 +19,22 @@ async function probed(packets, counters) {
   return emitters.filter((_, index) => bodies[index] === 'probe');
 }
 
+test('a malformed entry of a process tree is counted, and the others are still applied', async () => {
+  const named = (tid) => ({tid, tgid: 5, name: `thread${tid}`});
+  const packets = (processes, threads) => [
+    processTree(1, [{pid: 5, cmdline: 'app'}, ...processes], [named(6), ...threads, named(7)]),
+    bundle(0, [probe(2, 6), probe(3, 7)]),
+  ];
+  for (const damaged of [
+    packets([Buffer.of(0x08)], []),
+    packets([{$1: Buffer.from('5'), cmdline: 'other'}], []),
+    packets([], [Buffer.of(0x08, 0x06, 0x12, 0x7f)]),
+    packets([], [{$1: Buffer.from('6'), tgid: 5, name: 'other'}]),
+  ]) {
+    assert.deepEqual(await probed(damaged, {malformed_message: 1}), ['thread6-6 (5)', 'thread7-7 (5)']);
+  }
+});
+
 test('a name replaces one of equal or lower rank', async () => {
   const waking = (time, pid, comm) => kernelEvent(time, 0, {sched_waking: {pid, comm}});
   const emitters = await probed([

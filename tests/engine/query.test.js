@@ -39,6 +39,8 @@ test('--excel guards the text that a spreadsheet would run, and plain CSV gives 
     stdout: `"'@x","n"\n"'=1+1",-5\n"'+a",-0.500000\n"'-a","a=b"\n"'\t","'\r"\n\n"y"\n"'=2"\n`,
     stderr: '',
   });
+  const spaced = `select ' =1' a, char(10) b, ' 1' c`;
+  assert.equal(query([TIMELINE_PATH, '--excel', spaced]).stdout, `"a","b","c"\n"' =1","'\n"," 1"\n`);
   const plain = query([TIMELINE_PATH, '--csv', sql]);
   assert.ok(plain.stdout.startsWith('"@x","n"\n"=1+1",-5\n'));
   assert.match(plain.stderr, /^Hint: .*--excel.*\n$/);

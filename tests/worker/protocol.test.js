@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import {createHash} from 'node:crypto';
 import {test} from 'node:test';
+import {setTimeout} from 'node:timers/promises';
 import {runWasm} from '../support/run.js';
 import {longTrace, SAMPLE} from '../support/traces.js';
 import {askWorker, openPage, outline, workerAfter} from '../support/worker.js';
@@ -180,6 +181,22 @@ for (const [what, request, pattern, url] of [
 }
 
 const isLast = ({kind}) => kind === 'error';
+
+test('a job deletes the spill files that nobody holds, once the page has its result', async () => {
+  await page.evaluate(async () => {
+    window.spills = await (
+      await navigator.storage.getDirectory()
+    ).getDirectoryHandle('traceconv-spill', {create: true});
+    await window.spills.getFileHandle('of-a-killed-tab', {create: true});
+    window.sweeper = new Worker('/dist/traceconv_bundle.js');
+    const trace = new Blob(['[{"ph":"i","ts":1}]']);
+    window.sweeper.postMessage({kind: 'ConvertTraceAndDownload', trace, format: 'json'});
+  });
+  const files = () => page.evaluate(() => Array.fromAsync(window.spills.keys()));
+  for (let tries = 0; tries < 600 && (await files()).length; tries++) await setTimeout(100);
+  assert.deepEqual(await files(), []);
+  await page.evaluate(() => window.sweeper.terminate());
+});
 
 test('a bad request gets an error and no job status', async () => {
   const requests = [{kind: 'constructor', trace: SAMPLE}, legacy(undefined), legacy('text'), download(SAMPLE, 'xml')];

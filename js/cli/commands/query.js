@@ -65,7 +65,8 @@ async function print(result, format, output, signal) {
 
 /** @type {import('../command.js').Command} */
 export const command = {
-  summary: 'Run SQL on a trace, and print the rows: as a table on a terminal, and else as CSV',
+  summary:
+    'Run SQL on a trace, and print the rows: as a table on a terminal, and else as CSV. ".tables" lists the tables',
   operands: 'IN [SQL]',
   flags: {
     file: {short: 'f', value: 'FILE', help: 'read the SQL from a file ("-" for standard input)'},

@@ -129,7 +129,7 @@ TC_INLINE uint32_t tc_tables_add_cells(tc_tables *tables, tc_table_id id, size_t
 
 // Both take a cell for each column but those of type ROW, and return the number of the row.
 uint32_t tc_tables_add_row(tc_tables *tables, tc_table_id id, const int64_t *cells, size_t cell_count);
-#define TC_ADD_ROW(tables, table, ...)                                                                    \
+#define TC_ADD_ROW(tables, table, ...)                                                                   \
   tc_tables_add_cells(tables, TC_TABLE_##table, TC_COLUMN_COUNT_OF_##table - TC_CELL_COUNT(__VA_ARGS__), \
                       (const int64_t[]){__VA_ARGS__}, TC_CELL_COUNT(__VA_ARGS__))
 #define TC_CELL_COUNT(...) (sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
