@@ -108,6 +108,39 @@ test('after a failed append the rest fail too, until a new trace starts', async 
   assert.deepEqual(answersIn(responses), ['no such table: slice (line 1, column 18)', [['two']]]);
 });
 
+test("a page's full slice is answered early, and a failure in its rest goes with the next answer", async () => {
+  const SLICE_BYTES = 32 << 20;
+  const padding = Buffer.concat(Array(33).fill(trace({for_testing: {str: 'x'.repeat(1 << 20)}})));
+  const outcomeOf = async (bytes, cutAt) => {
+    const requests = stream(append(bytes.subarray(0, cutAt)), append(bytes.subarray(cutAt)), FINALIZE, NAMES);
+    const responses = responsesIn(await runWasm(requests));
+    assert.deepEqual(responsesIn(runNative(requests, 1 << 20)), responses, 'natively');
+    return {failed: responses.slice(0, 2).map(({append_result}) => 'error' in append_result), responses};
+  };
+  const whole = await outcomeOf(Buffer.concat([ONE, padding, TWO]), SLICE_BYTES);
+  assert.deepEqual(whole.failed, [false, false]);
+  assert.deepEqual(answersIn(whole.responses), [[['one'], ['two']]]);
+
+  const events = `[${`{"ph":"i","ts":1,"name":"${'x'.repeat(1000)}"},`.repeat(30_000)}{"ph":"i","ts":2}]`;
+  const failsLate = Buffer.from(`{"traceEvents":${events},"${'k'.repeat(4 << 20)}":1}`);
+  assert.deepEqual((await outcomeOf(failsLate, SLICE_BYTES)).failed, [false, true]);
+  assert.deepEqual((await outcomeOf(failsLate, SLICE_BYTES - 1)).failed, [true, true], 'a last slice waits');
+  assert.deepEqual((await outcomeOf(Buffer.alloc(SLICE_BYTES + 1, 0xff), SLICE_BYTES)).failed, [true, true]);
+});
+
+test('a trace is loaded up to its damage, whatever is appended after that', async () => {
+  const damaged = Buffer.concat([...Array(4000).fill(ONE), Buffer.alloc(20, 0x0f)]);
+  const rest = Buffer.concat(Array(4000).fill(TWO));
+  const size = query("select int_value from metadata where name = 'trace_size_bytes'");
+  const names = query('select name, count(*) from slice group by name');
+  for (const after of [[], [rest], [Buffer.of(0xff), rest]]) {
+    const requests = stream([damaged, ...after].map(append), FINALIZE, names, size);
+    const responses = responsesIn(await runWasm(requests));
+    assert.deepEqual(responsesIn(runNative(requests, 4099)), responses, 'natively');
+    assert.deepEqual(answersIn(responses), [[['one', 4000]], [[Buffer.concat([damaged, ...after]).length]]]);
+  }
+});
+
 test('finalizing twice, or nothing, is an error', async () => {
   const responses = await replay(stream(FINALIZE, load(ONE), FINALIZE, NAMES));
   assert.match(responses[0].finalize_data_result.error, /empty/);

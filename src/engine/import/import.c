@@ -16,6 +16,9 @@ struct tc_import {
   tc_driver *driver;
   tc_sink sink;
   tc_time_order order;
+  uint64_t fed_bytes;
+  // Reading stops at damage, which may be long before the end of the input.
+  bool has_read_trace, has_input_ended;
 };
 
 static bool plan_lane(tc_import *self, tc_replay_plan *plan, tc_lane lane) {
@@ -121,8 +124,7 @@ static bool write_summary(void *state, uint32_t piece) {
     end++;
   }
   TC_ADD_ROW(tables, trace_bounds, start, end);
-  TC_ADD_ROW(tables, metadata, tc_text_cell(tables, TC_STR("trace_size_bytes")),
-             (int64_t)tc_input_fed_bytes(self->env.input), TC_NULL);
+  TC_ADD_ROW(tables, metadata, tc_text_cell(tables, TC_STR("trace_size_bytes")), (int64_t)self->fed_bytes, TC_NULL);
   tc_stat_rows_finish(&self->stats);
   return false;
 }
@@ -141,10 +143,14 @@ static const tc_part PARTS[] = {
     {0},
 };
 
-static void *import_of(const tc_consumer_setup *setup) { return setup->context; }
+static void *start_tables(const tc_consumer_setup *setup) {
+  tc_import *self = setup->context;
+  self->has_read_trace = true;
+  return self;
+}
 
 // Rows refer to threads by number, so they need not wait for the final names.
-static const tc_consumer TABLES = {.wants_events = true, .needs_identities = false, import_of, PARTS, TC_OUTPUT_SQL};
+static const tc_consumer TABLES = {.wants_events = true, .needs_identities = false, start_tables, PARTS, TC_OUTPUT_SQL};
 
 tc_import *tc_import_create(tc_ctx *ctx, bool keeps_ftrace_events) {
   tc_import *self = TC_NEW(ctx, tc_import);
@@ -163,14 +169,17 @@ tc_import *tc_import_create(tc_ctx *ctx, bool keeps_ftrace_events) {
 }
 
 void tc_import_feed(tc_import *self, tc_str bytes) {
-  uint8_t *room = tc_input_room(self->env.input, bytes.size);
+  self->fed_bytes += bytes.size;
+  self->has_input_ended = !bytes.size;
+  uint8_t *room = self->has_read_trace ? NULL : tc_input_room(self->env.input, bytes.size);
   if (!room) return;
   tc_copy(room, bytes.data, bytes.size);
   tc_input_feed(self->env.input, bytes.size);
 }
 
 tc_step tc_import_step(tc_import *self) {
-  return tc_failed(self->env.ctx) ? TC_STEP_FAILED : tc_driver_step(self->driver);
+  if (tc_failed(self->env.ctx)) return TC_STEP_FAILED;
+  return self->has_read_trace && !self->has_input_ended ? TC_STEP_NEED_INPUT : tc_driver_step(self->driver);
 }
 
 tc_tables *tc_import_tables(const tc_import *self) { return self->writer.tables; }
