@@ -18,7 +18,7 @@ export function traceOf(files) {
 
 /** @param {Trace} trace @param {string[]} parts What tells this output from others. @param {string} extension */
 export const outputName = (trace, parts, extension) =>
-  [stemOf(trace), ...parts.map((part) => part.replace(/[^\p{L}\p{N}._-]+/gu, '_')), extension].join('.');
+  [stemOf(trace), ...parts.map((part) => part.match(/[\p{L}\p{N}._-]+/gu)?.join('_') ?? '_'), extension].join('.');
 
 /** A browser reads nothing of a file that has changed since it was chosen. @param {Trace} trace */
 export async function findUnreadableFile(trace) {
