@@ -488,6 +488,15 @@ test('processes, categories and durations choose as they do for other formats', 
   assert.deepEqual(sched, [[5, 75, 7]]);
 });
 
+test('a least duration keeps an unfinished slice that begins near the greatest time', async () => {
+  const packets = onSequence(1, THREAD, begin(10, 'early'), end(90), begin(String(2n ** 63n - 5n), 'late'));
+  const events = payloadsIn(await cut(packets, {minDuration: '10ns'}), 'track_event');
+  assert.deepEqual(
+    events.flatMap(([, {name}]) => name ?? []),
+    ['early', 'late'],
+  );
+});
+
 test('what cannot be done is refused in plain words', async () => {
   const errorOf = async (packets, options) =>
     (await runEverywhere(trace(packets), {mode: 'pftrace', ...options})).error;

@@ -389,8 +389,8 @@ void tc_piece_close(tc_piece *piece, int64_t end_ns) {
   // These have waited for a least duration, and the piece cannot tell whether they reach it.
   for (; list && list[count]; count++) {
     const tc_item *item = &list[count]->item;
-    bool has_waited = is_begin(item) && !(item->flags & TC_ITEM_IS_IN_FLIGHT) &&
-                      piece->start_ns < item->ts_ns + piece->min_duration_ns;
+    bool is_recent = item->ts_ns > piece->start_ns || piece->start_ns - item->ts_ns < piece->min_duration_ns;
+    bool has_waited = is_begin(item) && !(item->flags & TC_ITEM_IS_IN_FLIGHT) && is_recent;
     if (has_waited) write_begin(piece, list[count]);
   }
   tc_item_writer_flush(piece->writer);
