@@ -76,8 +76,8 @@ static void start_sweeping(tc_cutter *self) {
   const tc_selection *selection = divider->selection;
   bool has_all_scheduling = tc_selects_kernel_name(selection, TC_STR("sched_switch"), false) &&
                             tc_selects_kernel_name(selection, TC_STR("sched_waking"), false);
-  self->piece = (tc_piece){divider, tc_item_writer_create(divider, self->packer), selection->min_duration_ns,
-                           selection->processes || !has_all_scheduling};
+  self->piece =
+      (tc_piece){divider, tc_item_writer_create(divider, self->packer), selection->processes || !has_all_scheduling};
   if (is_splitting(self)) self->pieces = cJSON_AddArrayToObject(self->env->report, "pieces");
   tc_store_rewind(divider->items);
   self->stage = SWEEPING;

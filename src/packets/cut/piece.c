@@ -139,9 +139,13 @@ static void begin_slice(tc_piece *piece, const tc_item *item) {
     tc_flows_follow(held->ctx, &piece->flow_owners, item->bytes, entry ? flow_owner(entry) : 0);
   if (!entry) {
     write_item(piece, item, 0);
-  } else if (!piece->min_duration_ns) {
+  } else if (!piece->divider->selection->min_duration_ns) {
     write_begin(piece, entry);
   }
+}
+
+static bool is_long_enough(const tc_piece *piece, const tc_item *begin, int64_t end_ns) {
+  return tc_selects_duration(piece->divider->selection, begin->ts_ns, end_ns);
 }
 
 static bool fits(const tc_item *end, const tc_item *begin) {
@@ -162,7 +166,7 @@ static bool end_slice(tc_piece *piece, tc_item *item, bool is_understood) {
   tc_held_item *begin = tc_held_items_top(held, item->key);
   while (begin && !fits(item, &begin->item)) begin = tc_held_items_below(held, begin);
   if (begin) {
-    if (item->ts_ns - begin->item.ts_ns >= piece->min_duration_ns) write_begin_and_outer_ones(piece, begin);
+    if (is_long_enough(piece, &begin->item, item->ts_ns)) write_begin_and_outer_ones(piece, begin);
     bool is_shown = is_written(piece, begin);
     for (const tc_held_item *inner; (inner = tc_held_items_top(held, item->key)) != begin;) {
       if (!is_shown && is_written(piece, inner)) write_end(piece, &inner->item, item->ts_ns);
@@ -180,7 +184,7 @@ static bool end_slice(tc_piece *piece, tc_item *item, bool is_understood) {
 // One that reaches past the end of this piece waits for the next.
 static void take_lasting(tc_piece *piece, const tc_item *item) {
   tc_held_items *held = &piece->divider->held;
-  if ((int64_t)item->key - item->ts_ns < piece->min_duration_ns) return;
+  if (!is_long_enough(piece, item, (int64_t)item->key)) return;
   write_item(piece, item, 0);
   if (piece->is_open && ((int64_t)item->key <= piece->end_ns || !piece->divider->has_many_pieces)) return;
   tc_held_items_push(held, tc_divider_key(piece->divider, LASTING_KEYS, held->serial + 1), item);
@@ -363,7 +367,7 @@ static void write_held(tc_piece *piece, tc_held_item *entry) {
       item->process != TC_NONE && tc_process_end_ns(tc_outline_process(outline, item->process)) < piece->start_ns;
   if (is_of_ended_process || (item->flags & TC_ITEM_IS_IN_FLIGHT)) return;
   if (is_begin(item)) {
-    if (piece->start_ns - item->ts_ns >= piece->min_duration_ns) write_begin(piece, entry);
+    if (is_long_enough(piece, item, piece->start_ns)) write_begin(piece, entry);
   } else if (item->role != TC_ROLE_LASTING || (int64_t)item->key >= piece->start_ns) {
     write_item(piece, item, 0);
   }
@@ -389,7 +393,7 @@ void tc_piece_close(tc_piece *piece, int64_t end_ns) {
   // These have waited for a least duration, and the piece cannot tell whether they reach it.
   for (; list && list[count]; count++) {
     const tc_item *item = &list[count]->item;
-    bool is_recent = item->ts_ns > piece->start_ns || piece->start_ns - item->ts_ns < piece->min_duration_ns;
+    bool is_recent = item->ts_ns > piece->start_ns || !is_long_enough(piece, item, piece->start_ns);
     bool has_waited = is_begin(item) && !(item->flags & TC_ITEM_IS_IN_FLIGHT) && is_recent;
     if (has_waited) write_begin(piece, list[count]);
   }

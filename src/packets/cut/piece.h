@@ -4,12 +4,10 @@
 
 #include "packets/cut/writer.h"
 
-// Set the first four members and zero the rest.
+// Set the first three members and zero the rest.
 typedef struct {
   tc_divider *divider;
   tc_item_writer *writer;
-  // Shorter slices are left out.
-  int64_t min_duration_ns;
   // The selection leaves out some threads, or some kinds of kernel event.
   bool chooses_scheduling;
 
